@@ -1,0 +1,1 @@
+"""The marking schemes: one module an assignment. Students never receive this folder."""

@@ -1,0 +1,1 @@
+"""The instructor's side: writing, building and measuring assignments."""

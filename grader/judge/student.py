@@ -1,0 +1,107 @@
+"""The judge's view of a student: variables to read and functions to call, all behind a pipe."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from grader.judge.compare import Wrong, conform
+from grader.sandbox import wire
+from grader.sandbox.stopped import Stopped
+
+_CAUSES = {
+    "MemoryError": "It asked for more memory than the limit allows.",
+    "RecursionError": "It keeps calling itself without reaching an end.",
+}
+
+
+class Unanswered(Exception):
+    """There is nothing to mark."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one call did. `raised` is the exception's type, message and source line."""
+
+    value: Any
+    raised: list[str] | None
+    changed: list[int]
+
+    def result(self) -> Any:
+        if self.raised:
+            kind, message, line = (text[:300] for text in self.raised)
+            lines = [f"Your function raised {kind}: {message}".rstrip(": "), line and f"  at:  {line}"]
+            raise Wrong("\n".join(filter(None, [*lines, _CAUSES.get(kind)])))
+        return self.value
+
+
+def _list_of(kind: type, value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, kind) for item in value)
+
+
+def _is_outcome(item: Any) -> bool:
+    return (
+        isinstance(item, list)
+        and len(item) == 3
+        and (item[1] is None or _list_of(str, item[1]) and len(item[1]) == 3)
+        and _list_of(int, item[2])
+    )
+
+
+class Student:
+    """`id` is the gradebook's. `ask` carries a request to `grader.sandbox.calls.answer`, and may be lied to."""
+
+    def __init__(self, student_id: str, ask: Callable[[dict[str, Any]], Any]) -> None:
+        self.id = student_id
+        self._ask = ask
+
+    def _many(self, request: dict[str, Any], count: int) -> list[Any]:
+        reply = self._ask(request)
+        if reply is None and "call" in request:
+            raise Unanswered(f"No function named {request['call']} was defined. Does its cell run?")
+        if not isinstance(reply, list) or len(reply) != count:
+            raise Stopped.garbled()
+        return reply
+
+    def read(self, *names: str) -> list[Any]:
+        """The variables' values as data; None for one that is missing or still `...`."""
+        return self._many({"read": list(names)}, len(names))
+
+    def call(self, name: str, cases: list[bytes]) -> list[Outcome]:
+        reply = self._many({"call": name, "cases": cases}, len(cases))
+        if not all(map(_is_outcome, reply)):
+            raise Stopped.garbled()
+        return [Outcome(*item) for item in reply]
+
+
+class Function:
+    """A student's function. Calling it gives a result already checked to have the reference's form."""
+
+    def __init__(self, student: Student, name: str, like: Callable[[bytes], Any] | None) -> None:
+        self._student, self._name, self._like = student, name, like
+        self.seen: dict[bytes, Outcome] = {}
+
+    def outcomes(self, cases: list[bytes]) -> list[Outcome]:
+        """One trip down the pipe for all the cases not yet tried."""
+        if new := [case for case in dict.fromkeys(cases) if case not in self.seen]:
+            self.seen.update(zip(new, self._student.call(self._name, new), strict=True))
+        return [self.seen[case] for case in cases]
+
+    def _checked(self, case: bytes, outcome: Outcome) -> Any:
+        return conform(outcome.result(), self._like(case)) if self._like else outcome.result()
+
+    def each(self, argument_tuples: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """The results of many calls, made in one trip."""
+        cases = [wire.encode(tuple(arguments)) for arguments in argument_tuples]
+        return list(map(self._checked, cases, self.outcomes(cases)))
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.each([arguments])[0]
+
+    def again(self, *arguments: Any) -> Any:
+        """Really call again. Other calls reuse the result of an earlier one with equal arguments."""
+        case = wire.encode(arguments)
+        return self._checked(case, self._student.call(self._name, [case])[0])
+
+    def raw(self, *arguments: Any) -> Any:
+        """The result in whatever form it came."""
+        return self.outcomes([wire.encode(arguments)])[0].result()

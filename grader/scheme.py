@@ -1,0 +1,52 @@
+"""The files that make up a marking scheme, found without importing any of them."""
+
+import ast
+import glob
+from pathlib import Path
+
+from grader.errors import GraderError
+
+PACKAGES = ("checks", "solutions", "helper")
+
+
+def imported_modules(tree: ast.AST, package: str = "") -> set[str]:
+    """Each `a.b` that the code imports; `from a import b` counts as `a.b`, whether or not `b` is a module."""
+    names: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            parent = ".".join(filter(None, [package if node.level else "", node.module]))
+            names.update(f"{parent}.{alias.name}" for alias in node.names)
+    return names
+
+
+def _file_of(root: Path, name: str) -> Path | None:
+    parts = name.split(".")
+    if parts[0] in PACKAGES:
+        for length in range(len(parts), 0, -1):
+            stem = root.joinpath(*parts[:length])
+            for path in (stem.with_suffix(".py"), stem / "__init__.py"):
+                if path.is_file():
+                    return path
+    return None
+
+
+def scheme_files(root: Path, module: str) -> dict[str, bytes]:
+    """`checks/<module>.*` and all that it imports from the course, so that only real changes regrade."""
+    waiting = sorted((root / "checks").glob(f"{glob.escape(module)}.*"))
+    files: dict[str, bytes] = {}
+    while waiting:
+        path = waiting.pop()
+        name = path.relative_to(root).as_posix()
+        if name in files:
+            continue
+        files[name] = path.read_bytes()
+        if path.suffix == ".py":
+            try:
+                tree = ast.parse(files[name])
+            except SyntaxError as error:
+                raise GraderError(f"{path}, line {error.lineno}: {error.msg}") from None
+            imports = imported_modules(tree, ".".join(path.parent.relative_to(root).parts))
+            waiting += filter(None, (_file_of(root, imported) for imported in imports))
+    return dict(sorted(files.items()))

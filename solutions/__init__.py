@@ -1,0 +1,1 @@
+"""The reference library, and the source of every model answer."""
