@@ -2,9 +2,14 @@
 
 from grader.judge.cases import Cases, Draw, cases, examples
 from grader.judge.compare import Wrong, close, conform, expect, require
+from grader.judge.derivation import derivation
 from grader.judge.exercise import Exercise, exercise
+from grader.judge.ordering import ordering
 from grader.judge.quiz import choice, choices, number, question
+from grader.judge.rules import Rule, algebra, associativity, commutativity, distributivity, facts, linearity
+from grader.judge.steps import steps
 from grader.judge.student import Function, Student
+from grader.judge.symbolic import symbolic
 from grader.results import Verdict
 from grader.sandbox.wire import Code, Rng
 
@@ -15,18 +20,29 @@ __all__ = [
     "Exercise",
     "Function",
     "Rng",
+    "Rule",
     "Student",
     "Verdict",
     "Wrong",
+    "algebra",
+    "associativity",
     "cases",
     "choice",
     "choices",
     "close",
+    "commutativity",
     "conform",
-    "exercise",
+    "derivation",
+    "distributivity",
     "examples",
+    "exercise",
     "expect",
+    "facts",
+    "linearity",
     "number",
+    "ordering",
     "question",
     "require",
+    "steps",
+    "symbolic",
 ]
