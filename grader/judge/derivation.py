@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from grader.judge.check import Check, Model
-from grader.judge.equality import alike, fingerprint
+from grader.judge.equality import alike, fingerprint, tidy
 from grader.judge.expressions import Node
 from grader.judge.parsing import Notation
 from grader.judge.quiz import Question
@@ -130,17 +130,26 @@ class Derivation(Question):
         if opening and _stems(typed) in _STARTS and not any(_stems(typed) == s for s, _ in self._aliases):
             return f"Start from one side of the claim: {' or '.join(self._end_texts)}."
         name = self._named(typed)
-        fingerprint(after, notation.matrices)  # refuses a division by zero, which a factor of 0 could hide
+        self._refuse_division_by_zero(after)
         if before == after or self._rules[name].allows(before, after, notation):
             return ""
         if any(rule.allows(before, after, notation) for rule in self._rules.values()):
             return f'The step is true, but "{name}" is not the rule that it uses. What exactly changed?'
+        old, new = (tidy(self._rules[name].applied(n, notation), notation.matrices) for n in (before, after))
+        if old == new and not alike(before, after, notation.matrices):
+            return "This step also turns A (B C) into (A B) C, or back. Give that a step of its own."
         old, new = self._reduced(before), self._reduced(after)
         if fingerprint(old, notation.matrices) == fingerprint(new, notation.matrices):
             return f'The two lines are equal, but "{name}" alone does not show it. Take smaller steps.'
         if fingerprint(old) == fingerprint(new):
             return "You changed the order of a product. Matrices do not commute: A B is not B A in general."
         return "This line does not follow from the one before, by any rule. Compare them term by term."
+
+    def _refuse_division_by_zero(self, line: Node) -> None:
+        """Dividing by something that the facts make zero would prove anything."""
+        for node in line.walk():
+            if node.kind == "power" and node.number < 0:
+                fingerprint(self._reduced(node), self._notation.matrices)
 
     def _reduced(self, node: Node) -> Node:
         for rule in [*self._rules.values()] * len(self._rules):

@@ -99,7 +99,7 @@ def test_other_routes_and_spellings_pass():
         (("B A u + A c", "distribute"), "do not commute"),
         (("(B u + c) A", "commute"), "do not commute"),
         (("A B u + c", "distribute"), "does not follow"),
-        (("(A B) u + A c", "distribute"), "smaller steps"),
+        (("(A B) u + A c", "distribute"), "a step of its own"),
         (("A (c + B u)", "associate"), "not the rule"),
         (("A (c + B u)", "distribute"), "not the rule"),
         (("A B u + A c", "obvious"), "exactly one of the rules"),
@@ -121,6 +121,11 @@ def test_feedback_points_at_the_first_bad_step(line, why):
 @pytest.mark.parametrize("text", ["c E[a / q]", "a c / q", "E[a] E[c] / E[c]", "a / q E[c c]"])
 def test_linearity_takes_out_only_constants(text):
     assert "Line 3" in judge(SCALAR, [*SCALAR_PROOF[:2], (text, "linearity")]).detail
+
+
+def test_dividing_by_what_the_facts_make_zero_is_refused():
+    verdict = judge(SCALAR, ["E[s]", ("E[s] (E[c] - q) / (E[c] - q)", "algebra")])
+    assert "Line 2" in verdict.detail and "divides by zero" in verdict.hint
 
 
 def test_a_chain_must_join_the_two_sides():
