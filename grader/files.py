@@ -1,15 +1,21 @@
-"""Writing files so that a kill or a full disk leaves the old version, never half of the new one."""
+"""Reading folders that students control, and writing files that a kill must not leave half written."""
 
 import hashlib
+import itertools
 import os
-import secrets
-from collections.abc import Iterable
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+
+MAX_FILES = 20_000
+MAX_DEPTH = 12
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             os.fchmod(file.fileno(), mode)
@@ -38,3 +44,82 @@ def digest(parts: Iterable[str | bytes]) -> str:
         data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
         total.update(len(data).to_bytes(8) + data)
     return total.hexdigest()[:32]
+
+
+@dataclass
+class Tree:
+    files: dict[str, bytes] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)  # each with the reason
+
+
+def read_tree(
+    folder: Path, *, most: int, skip: Callable[[str, os.stat_result], bool] = lambda name, status: False
+) -> Tree:
+    """The regular files under a folder that someone else controls, up to `most` bytes in all.
+
+    No link is followed, even one swapped in meanwhile. `skip` sees each relative name and its status.
+    """
+    tree, entries = Tree(), 0
+
+    def visit(directory: int, prefix: str) -> None:
+        nonlocal most, entries
+        for entry in sorted(itertools.islice(os.scandir(directory), MAX_FILES + 1), key=lambda e: e.name):
+            name, entries = prefix + entry.name, entries + 1
+            if entries > MAX_FILES:
+                tree.left_out["..."] = f"there are more than the limit of {MAX_FILES:,} files"
+                return
+            try:
+                status = entry.stat(follow_symlinks=False)
+                if skip(name, status):
+                    continue
+                if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
+                    tree.left_out[name] = "it is a link or a special file"
+                    continue
+                with _opened(entry.name, directory) as descriptor:
+                    opened = os.fstat(descriptor)
+                    if not os.path.samestat(opened, status):
+                        tree.left_out[name] = "it changed while it was being read"
+                    elif stat.S_ISDIR(opened.st_mode) and name.count("/") < MAX_DEPTH:
+                        visit(descriptor, f"{name}/")
+                    elif stat.S_ISDIR(opened.st_mode):
+                        tree.left_out[name] = f"folders are nested more than {MAX_DEPTH} deep"
+                    elif opened.st_size > most:
+                        tree.left_out[name] = "it takes the folder past the size limit"
+                    else:
+                        most -= opened.st_size
+                        with open(descriptor, "rb", closefd=False) as file:
+                            tree.files[name] = file.read(opened.st_size)
+            except OSError as error:
+                tree.left_out[name] = f"it cannot be read ({error.strerror})"
+
+    try:
+        with _opened(folder, None) as top:
+            visit(top, "")
+    except OSError as error:
+        tree.left_out["."] = f"it is a link, or cannot be read ({error.strerror})"
+    return tree
+
+
+@contextmanager
+def _opened(name: str | Path, directory: int | None) -> Iterator[int]:
+    descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=directory)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def without_clashes(files: dict[str, bytes], keep: Iterable[str]) -> dict[str, bytes]:
+    """Where one name is both a file and a folder, only the side that is in `keep` stays."""
+
+    def parents(name: str) -> list[str]:
+        return [name[:at] for at, letter in enumerate(name) if letter == "/"] if "/" in name else []
+
+    kept = set(keep)
+    folders = {parent for name in kept for parent in parents(name)}
+    others = {name for name in files if name not in folders and kept.isdisjoint(parents(name))}
+    return {
+        name: data
+        for name, data in files.items()
+        if name in kept or name in others and others.isdisjoint(parents(name))
+    }

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from grader.errors import GraderError
 
 DELIMITERS = ("BEGIN HIDDEN TESTS", "END HIDDEN TESTS")
+MARK_SCHEME = ("BEGIN MARK SCHEME", "END MARK SCHEME")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ def hidden_lines(source: str, delimiters: tuple[str, str] = DELIMITERS) -> set[i
             hidden.add(number)
         inside = inside and delimiters[1] not in line
     return hidden
+
+
+def without(source: str, lines: set[int]) -> str:
+    return "\n".join(line for number, line in enumerate(source.split("\n"), 1) if number not in lines)
 
 
 def named_check(source: str, hidden: set[int], where: str) -> CheckName | None:

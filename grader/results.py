@@ -1,7 +1,44 @@
-"""What grading produces: plain data, passed from the judge to the records and on to the reports."""
+"""The plain data that passes between the stages."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
 from typing import Any
+
+
+@dataclass(frozen=True)
+class RegisteredCell:
+    """A cell as `grader build` or `nbgrader generate_assignment` stored it in the gradebook."""
+
+    name: str
+    kind: str
+    source: str
+    checksum: str | None
+    locked: bool
+    is_answer: bool
+    is_task: bool
+    points: float | None
+    grade_key: str | None  # the rows that its marks and comments refer to
+    comment_key: str | None
+
+
+@dataclass(frozen=True)
+class RegisteredNotebook:
+    key: str
+    name: str
+    kernelspec: str | None
+    cells: dict[str, RegisteredCell]
+
+    @property
+    def max_score(self) -> float:
+        return sum(cell.points or 0.0 for cell in self.cells.values())
+
+
+@dataclass(frozen=True)
+class Submission:
+    assignment: str
+    student: str
+    folder: Path
 
 
 @dataclass
@@ -30,7 +67,7 @@ class Verdict:
             f"failed   {', '.join(self.failed)}" if self.failed else "",
             *self.detail.splitlines(),
             self.notice,
-            f"{self.mistake} {self.hint}".strip(),
+            *f"{self.mistake} {self.hint}".strip().splitlines(),
         ]
         heading = f"{name}   {round(self.earned, 2):g} of {self.possible:g}"
         return "\n  ".join([heading, *filter(None, lines)])
@@ -51,3 +88,22 @@ class NotebookResult:
     def from_dict(cls, stored: dict[str, Any]) -> "NotebookResult":
         verdicts = {name: Verdict(**verdict) for name, verdict in stored["verdicts"].items()}
         return cls(**{**stored, "verdicts": verdicts})
+
+
+@dataclass
+class Graded:
+    """A graded submission that is not yet recorded. `staged` is what becomes its `autograded/` folder."""
+
+    submission: Submission
+    staged: Path
+    notebooks: dict[str, NotebookResult]
+    timestamp: datetime | None
+    stamp: str  # of the files' names, sizes and times: cheap to take again
+    content: str  # of their bytes
+    version: str  # of the assignment
+    attempt: int | None = None  # if not given, one more than before when the work is new
+    attempt_note: str = ""  # shown in feedback beside the attempt
+
+    @property
+    def score(self) -> float:
+        return sum(score or 0.0 for result in self.notebooks.values() for score in result.scores.values())

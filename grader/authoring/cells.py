@@ -25,7 +25,8 @@ def answer(name: str, code: str) -> Cell:
 
 def graded(module: str, name: str, points: float, self_check: str) -> Cell:
     """The visible self-check of the exercise `name`, and the hidden test that names its check."""
-    hidden = f'### BEGIN HIDDEN TESTS\nfrom grader import check\n\ncheck("{module}", "{name}")\n### END HIDDEN TESTS'
+    call = f'from grader import check\n\ncheck("{module}", "{name}")'
+    hidden = f"### BEGIN HIDDEN TESTS\n{call}\n### END HIDDEN TESTS"
     return _cell("code", f"test_{name}", f"{self_check.strip()}\n{hidden}", grade=True, points=points)
 
 

@@ -41,7 +41,7 @@ class Draw:
 
     def choice(self, options: Sequence[T]) -> T:
         """One of `options`, each as likely as the others."""
-        return options[self.rng.integers(len(options))]
+        return options[int(self.rng.integers(len(options)))]
 
     def sizes(self, count: int, *, low: int = 1, high: int = 6) -> list[int]:
         """`count` axis lengths: all different, with the first at `low`, all equal, or any, by turns."""

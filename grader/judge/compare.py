@@ -107,8 +107,8 @@ def close(yours: Any, expected: Any, *, rtol: float = RTOL, atol: float = ATOL) 
 def show(value: Any, digits: int = 4) -> str:
     """A value on as few lines as will stay readable."""
     if isinstance(value, np.ndarray) and value.ndim:
-        number = {"all": lambda x: f"{x + 0:.{digits}g}"}
-        text = np.array2string(value, 10_000, separator=", ", formatter=number, threshold=60, edgeitems=2)  # type: ignore[call-overload]
+        number: Any = {"all": lambda x: f"{x + 0:.{digits}g}"}
+        text = np.array2string(value, 10_000, separator=", ", formatter=number, threshold=60, edgeitems=2)
         flat = " ".join(text.split())
         return flat if len(flat) <= 72 else text.replace("\n\n", "\n")
     if isinstance(value, list | tuple):

@@ -51,6 +51,9 @@ class Choice(Question):
     def model(self) -> Model:
         return f'{self.name} = "{", ".join(sorted(self._key))}"'
 
+    def likely_wrong(self) -> list[str]:
+        return sorted(set(self._options) - self._key)
+
     def mark(self, student: Student, *answers: Any) -> Verdict:
         chosen = read_options(answers[0], self._options)
         if not self._several and len(chosen) != 1:
@@ -92,6 +95,9 @@ class Number(Question):
 
     def model(self) -> Model:
         return f"{self.name} = {self._key:.12g}"
+
+    def likely_wrong(self) -> list[float]:
+        return list(self._wrong)
 
     def mark(self, student: Student, *answers: Any) -> Verdict:
         value = read_number(answers[0], whole=isinstance(self._key, int))

@@ -48,7 +48,7 @@ def _is_outcome(item: Any) -> bool:
 
 
 class Student:
-    """`id` is the gradebook's. `ask` carries a request to `grader.sandbox.calls.answer`, and may be lied to."""
+    """`id` is the gradebook's. `ask` carries a request to `sandbox.calls.answer`; its reply may be a lie."""
 
     def __init__(self, student_id: str, ask: Callable[[dict[str, Any]], Any]) -> None:
         self.id = student_id

@@ -10,7 +10,8 @@ import numpy as np
 
 from grader.sandbox import wire
 
-CELL_FILE = "<cell "  # how the file name of a notebook cell begins
+CELL_FILE, TEST_FILE = "<cell ", "<test "  # how the file names of notebook cells begin
+VET = "__vet__"  # the name by which a compiled test calls `Guard.vet`
 
 
 def _contents(value: Any) -> Any:

@@ -1,0 +1,79 @@
+"""Generates `release/` with nbgrader's own converter."""
+
+import logging
+import shutil
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+
+from grader.course import Course
+from grader.errors import GraderError
+from grader.records.registering import delete_cells
+from grader.stock import Release
+
+
+class _Generate(GenerateAssignment):
+    def _clean_old_notebooks(self, assignment_id: str, student_id: str) -> None:
+        """Stock refuses to add or remove a notebook once there are submissions."""
+        names = {Path(path).stem for path in self.notebooks}
+        with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as book:
+            for notebook in list(book.find_assignment(assignment_id).notebooks):
+                if notebook.name not in names:
+                    delete_cells(
+                        book,
+                        notebook,
+                        [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells],
+                    )
+                    book.remove_notebook(notebook.name, assignment_id)
+
+
+class _Errors(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.causes: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = record.getMessage().strip()
+        if text.startswith("Traceback"):
+            self.causes.append(text.rpartition("\n")[2].partition(": ")[2])
+
+
+def generate(course: Course, assignment: str, scratch: Path, db_url: str) -> Path:
+    """Write the student version under `scratch`, register it in the gradebook at `db_url`, and return it."""
+    errors, log = _Errors(), logging.Logger("generate_assignment")
+    log.addHandler(errors)
+    directory = CourseDirectory(config=course.config.copy(), log=log)
+    directory.root, directory.db_url, directory.course_id = str(course.root), db_url, course.id
+    directory.assignment_id, directory.release_directory = assignment, str(scratch)
+    converter = _Generate(coursedir=directory, config=course.config.copy(), log=log)
+    converter.force, converter.exporter_class = True, Release
+    try:
+        converter.start()
+    except NbGraderException as error:
+        cause = errors.causes[0] if errors.causes else error
+        raise GraderError(f"{course.path('source', assignment)}: {cause}") from None
+    return Path(directory.format_path(str(scratch), ".", assignment))
+
+
+def differences(generated: Path, released: Path) -> list[Path]:
+    """The files of `released` that are missing, changed or left over."""
+
+    def contents(folder: Path) -> dict[Path, bytes]:
+        files = (path for path in folder.rglob("*") if path.is_file())
+        litter = {"__pycache__", ".ipynb_checkpoints", ".hypothesis"}
+        return {
+            path.relative_to(folder): path.read_bytes() for path in files if litter.isdisjoint(path.parts)
+        }
+
+    new, old = contents(generated), contents(released)
+    return [released / name for name in sorted({*new, *old}) if new.get(name) != old.get(name)]
+
+
+def install(generated: Path, released: Path) -> None:
+    if differences(generated, released):
+        shutil.rmtree(released, ignore_errors=True)
+        shutil.copytree(generated, released)
+    for notebook in released.glob("*.ipynb"):
+        notebook.touch()  # `grade` warns of a source notebook that is newer than its release

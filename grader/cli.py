@@ -1,0 +1,110 @@
+"""The command line. Only the chosen command's module is imported, so `grader --help` is instant."""
+
+import argparse
+import importlib
+import os
+import sys
+
+from grader.errors import GraderError
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="grader",
+        description="Build, grade and report on an nbgrader course. Run it in the course folder.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, text: str, *, assignment: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        if assignment:
+            sub.add_argument("assignment", nargs="?", metavar="ASSIGNMENT", help="by default, all of them")
+        return sub
+
+    sub = command("demo", "take a simulated class from release to report")
+    sub.add_argument("folder", nargs="?", default="demo", metavar="DIR", help="by default, ./demo")
+
+    sub = command("init", "write a private, ready course")
+    sub.add_argument("folder", metavar="DIR")
+
+    sub = command("new", "start an assignment of your own")
+    sub.add_argument("name", metavar="NAME")
+
+    sub = command("build", "fill in model answers, generate release/ and prove it", assignment=True)
+    sub.add_argument("--check", action="store_true", help="change nothing; fail if anything is out of step")
+
+    sub = command("audit", "list mutants of the model answers that earn full marks", assignment=True)
+
+    sub = command("grade", "grade new and changed submissions, and write feedback", assignment=True)
+    sub.add_argument("--student", metavar="ID", help="only this student")
+    sub.add_argument("--force", action="store_true", help="also grade what has not changed")
+    sub.add_argument("--jobs", type=_positive, metavar="N", help="notebooks at once; by default, one a core")
+    sub.add_argument(
+        "--dry-run", action="store_true", help="show whose marks would change, and record nothing"
+    )
+    sub.add_argument("--scheduler", metavar="ADDRESS", help="run the notebooks on this Dask cluster")
+
+    sub = command("report", "write the class report", assignment=True)
+    sub.add_argument("--output", metavar="PAGE.html", help="by default, in reports/")
+
+    sub = command("roster", "enrol students from a Canvas, Moodle or plain CSV file")
+    sub.add_argument("file", metavar="FILE")
+
+    sub = command("import", "take submissions from a Canvas or Moodle zip")
+    sub.add_argument("assignment", metavar="ASSIGNMENT")
+    sub.add_argument("archive", metavar="ZIP")
+    sub.add_argument("--worksheet", metavar="MOODLE.csv", help="this assignment's Moodle grading worksheet")
+
+    sub = command("export", "write grades into your LMS's file, or as a plain table", assignment=True)
+    sub.add_argument("--into", metavar="LMS.csv", help="a Canvas gradebook export or a Moodle worksheet")
+    sub.add_argument("--output", metavar="OUT.csv", help="where to write the grades")
+    sub.add_argument("--feedback", metavar="OUT.zip", help="pack the feedback pages for the LMS")
+
+    sub = command("extend", "give a student more time, before or after they submit")
+    sub.add_argument("assignment", metavar="ASSIGNMENT")
+    sub.add_argument("student", metavar="STUDENT")
+    sub.add_argument(
+        "duration", nargs="+", metavar="DURATION", help="such as 2d, 36h or '1 week'; 0 removes it"
+    )
+
+    sub = command("history", "show how a student's marks have changed")
+    sub.add_argument("student", metavar="STUDENT")
+    sub.add_argument("assignment", nargs="?", metavar="ASSIGNMENT", help="by default, all of them")
+
+    sub = command("watch", "grade each submission as it reaches the exchange")
+    sub.add_argument("--jobs", type=_positive, metavar="N", help="notebooks at once; by default, one a core")
+
+    sub = command("doctor", "check confinement, permissions and the exchange")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    options = vars(_parser().parse_args(argv))
+    name = options.pop("command")
+    # nbgrader runs `alembic`, which lies beside this Python whether or not that folder is on PATH.
+    beside = sys.executable.rpartition(os.sep)[0]
+    os.environ["PATH"] = os.pathsep.join([beside, os.environ.get("PATH", os.defpath)])
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # the judges already use every core
+    # nbgrader's dependency jsonschema would spend over a second building a parser that nothing here uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    try:
+        return (
+            importlib.import_module(f"grader.commands.{'import_' if name == 'import' else name}").run(
+                **options
+            )
+            or 0
+        )
+    except (GraderError, OSError) as error:
+        print(f"grader {name}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(
+            f"\ngrader {name}: interrupted. Nothing is half recorded; run it again to go on.", file=sys.stderr
+        )
+        return 130

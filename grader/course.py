@@ -1,0 +1,177 @@
+"""A course folder and its configuration, read as nbgrader reads them but without the cost of importing it."""
+
+import difflib
+import fcntl
+import fnmatch
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets import TraitError
+from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import LazyConfigValue
+
+from grader.errors import GraderError
+from grader.settings import Grader
+
+CONFIG = "nbgrader_config.py"
+STEPS = ("source", "release", "submitted", "autograded", "feedback")
+_IGNORE = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+
+
+def _read_config(folder: Path) -> Config:
+    if not (folder / CONFIG).is_file():
+        return Config()
+    try:
+        return PyFileConfigLoader(CONFIG, str(folder)).load_config()
+    except Exception as error:
+        raise GraderError(f"{folder / CONFIG}: {type(error).__name__}: {error}") from error
+
+
+class Course:
+    def __init__(self, config: Config, root: Path, started_in: Path | None = None) -> None:
+        self.config = config
+        self.root = root
+        self.started_in = started_in or root  # where a plugin that the configuration names may lie
+        self.id: str = self.option("CourseDirectory", "course_id", "") or self.option(
+            "Exchange", "course_id", ""
+        )
+        self.db_url: str = (
+            self.option("CourseDirectory", "db_url", "") or f"sqlite:///{root / 'gradebook.db'}"
+        )
+        self.exchange = Path(self.option("Exchange", "root", "/usr/local/share/nbgrader/exchange"))
+        self.shared: bool = self.option("CourseDirectory", "groupshared", False)
+        self.state = root / ".grader"  # the seed, drawn cases, attempts and the lock
+        self._structure = self.option(
+            "CourseDirectory", "directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}"
+        )
+        self._steps = {step: self.option("CourseDirectory", f"{step}_directory", step) for step in STEPS}
+        patterns = [*self.option("CourseDirectory", "ignore", _IGNORE), "__MACOSX", "._*"]
+        self._ignored = re.compile("|".join(map(fnmatch.translate, patterns)))
+        for name in set(config.get("Grader", {})) - set(Grader.class_own_traits()):
+            similar = difflib.get_close_matches(name, Grader.class_own_traits(), 1)
+            advice = f" Did you mean {similar[0]}?" if similar else ""
+            raise GraderError(f"{root / CONFIG}: there is no setting c.Grader.{name}.{advice}")
+        try:
+            self.settings = Grader(config=config)
+            self.timezone = ZoneInfo(self.settings.timezone)
+        except (TraitError, ValueError, KeyError, OSError) as error:
+            raise GraderError(f"{root / CONFIG}: {error}") from None
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "Course":
+        """The course that nbgrader would find when run in `folder`."""
+        folder = (folder or Path.cwd()).resolve()
+        config = Config()
+        sys.path.insert(0, str(folder))  # a configuration may import a plugin that lies beside it
+        try:
+            for place in [*map(Path, reversed(jupyter_config_path())), folder]:
+                config.merge(_read_config(place))
+            root = (folder / config.get("CourseDirectory", {}).get("root", "")).resolve()
+            if root != folder:
+                config.merge(_read_config(root))
+        finally:
+            sys.path.remove(str(folder))
+        return cls(config, root, folder)
+
+    def option(self, section: str, name: str, default: Any) -> Any:
+        """One of nbgrader's own settings."""
+        value = self.config.get(section, {}).get(name, default)
+        return value.get_value(default) if isinstance(value, LazyConfigValue) else value
+
+    def with_directory(self, **options: Any) -> "Course":
+        """This course with other `CourseDirectory` settings."""
+        directory = {**self.config.get("CourseDirectory", {}), **options}
+        return Course(Config({**self.config, "CourseDirectory": directory}), self.root, self.started_in)
+
+    def step_folder(self, step: str) -> Path:
+        return self.root / self._steps[step]
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        names = {"nbgrader_step": self._steps[step], "student_id": student, "assignment_id": assignment}
+        return self.root / self._structure.format(**names)
+
+    def _matching(self, step: str, assignment: str, student: str) -> dict[str, Path]:
+        """The folders that fit a path in which one of `assignment` and `student` is a NUL, by that name."""
+        before, after = str(self.path(step, assignment, student)).split("\0")
+        found = sorted(glob.glob(f"{glob.escape(before)}*{glob.escape(after)}{os.sep}"))  # noqa: PTH207
+        return {path[len(before) : -len(after) - 1]: Path(path) for path in found}
+
+    def student_folders(self, step: str, assignment: str) -> dict[str, Path]:
+        return self._matching(step, assignment, "\0")
+
+    def source_assignments(self) -> list[str]:
+        return [
+            name
+            for name, folder in self._matching("source", "\0", ".").items()
+            if any(folder.glob("*.ipynb"))
+        ]
+
+    def ignores(self, name: str, status: object = None) -> bool:
+        return bool(self._ignored.match(name.rpartition("/")[2]))
+
+    @property
+    def database_file(self) -> Path | None:
+        return (
+            self.root / self.db_url.removeprefix("sqlite:///")
+            if self.db_url.startswith("sqlite:///")
+            else None
+        )
+
+    def private_paths(self) -> list[str]:
+        """What student code must never read."""
+        paths = [self.root, self.exchange, self.database_file, *map(self.step_folder, STEPS)]
+        return [str(path) for path in paths if path]
+
+    def make_state(self) -> Path:
+        if not self.state.is_dir():
+            self.state.mkdir(exist_ok=True)
+            self.state.chmod(0o2770 if self.shared else 0o700)
+            (self.state / ".gitignore").write_text("*\n")
+        return self.state
+
+    @cached_property
+    def seed(self) -> str:
+        """The secret from which all test cases are drawn, made on first use."""
+        with (self.make_state() / "seed").open("a+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(0)
+            if not (seed := file.read().strip()):
+                file.write(seed := os.urandom(16).hex())
+        return seed
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held while marks or their folders change. A second run waits here, then does only the rest."""
+        descriptor = os.open(self.make_state() / "lock", os.O_RDONLY | os.O_CREAT, 0o660)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                print("Waiting for another grader run in this course to finish...", file=sys.stderr)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked worker may share the descriptor
+            os.close(descriptor)
+
+
+def choose(wanted: str | None, known: list[str], what: str, where: str) -> list[str]:
+    """All of `known`, or the one that the user named."""
+    if wanted is None:
+        return known
+    if (name := wanted.rstrip("/").rpartition("/")[2]) in known:
+        return [name]
+    similar = [other for other in known if other.startswith(name)] or difflib.get_close_matches(
+        name, known, 3
+    )
+    advice = f" Did you mean {' or '.join(similar[:3])}?" if similar else ""
+    raise GraderError(f"There is no {what} {wanted!r} in {where}.{advice}")

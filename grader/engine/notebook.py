@@ -1,0 +1,199 @@
+"""Grades one notebook: plain data in, plain data out. Every way of grading comes through `grade_notebook`."""
+
+import marshal
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from grader import safe
+from grader.engine import plain
+from grader.files import digest
+from grader.hidden import CheckName
+from grader.intake.blueprint import Blueprint, Slot
+from grader.intake.matching import same_text
+from grader.intake.repair import Rebuilt
+from grader.judge.check import Check
+from grader.judge.student import Student
+from grader.notebooks import Cell, Notebook, new_cell, new_notebook
+from grader.results import NotebookResult, Verdict
+from grader.sandbox.calls import CELL_FILE, TEST_FILE
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.limits import Limits
+from grader.sandbox.replies import Ran
+from grader.sandbox.session import Session, Step
+from grader.syntax import used_names
+
+
+@dataclass(frozen=True)
+class Job:
+    blueprint: Blueprint
+    cells: list[Rebuilt]
+    files: dict[str, bytes]
+    shipped: list[str]  # those of `files` that are the instructor's
+    student: str
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Executed:
+    notebook: Notebook
+    result: NotebookResult
+    new_files: dict[str, bytes]
+
+
+@lru_cache(maxsize=128)
+def _compiled(name: str, source: bytes) -> bytes:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return marshal.dumps(compile(source, name, "exec", optimize=0))
+    except (SyntaxError, ValueError):
+        return b""
+
+
+_uses = lru_cache(maxsize=1024)(lambda source: sorted(used_names(source)))
+
+
+def stored_cell(blueprint: Blueprint, position: int, cell: Rebuilt) -> Cell:
+    """The cell as it goes into `autograded/`, not yet run. Its `grader` metadata says what feedback may show."""
+    slot = None if cell.slot is None else blueprint.slots[cell.slot]
+    kind, source, attachments = cell.kind, cell.source, cell.attachments
+    if kind != "code" and not (slot and source == slot.source and kind == slot.kind):
+        kind, source = "markdown", (safe.raw_as_markdown if kind == "raw" else safe.markdown)(source)
+        attachments = safe.attachments(attachments)
+    elif slot:
+        attachments = slot.attachments
+    notes = {"own": True} if slot is None else {"visible": slot.visible} if slot.locked else {}
+    stored = new_cell(kind, source, slot.id if slot else f"student-{position}-{digest([source])[:8]}")
+    stored["metadata"] = {**(slot.metadata if slot else {}), "grader": notes}
+    return {**stored, "attachments": attachments} if attachments and kind != "code" else stored
+
+
+class _Run:
+    def __init__(self, job: Job, session: Session, find_check: Callable[[CheckName], Check]) -> None:
+        self.job, self.session, self.find_check = job, session, find_check
+        self.result = NotebookResult()
+        self.sources: dict[str, str] = {}
+        self.count = 0
+        # Once the child has met hidden material, whatever it prints could repeat it, so feedback shows none.
+        self.met_hidden_test = False
+        self.met_hidden_cases = False
+        self.answers: list[str] = []  # the student's work since the last test
+        self.after_test = False
+
+    def cell(self, position: int, cell: Rebuilt) -> Cell:
+        slot = None if cell.slot is None else self.job.blueprint.slots[cell.slot]
+        stored = stored_cell(self.job.blueprint, position, cell)
+        if slot and slot.is_test:
+            self.count += 1
+            self.test(slot, stored)
+        elif cell.kind == "code" and cell.source.strip() and not cell.skipped:
+            self.count += 1
+            self.code(slot, cell, stored)
+        if slot and slot.is_answer:
+            self.answer(slot, cell)
+        elif slot and slot.points is not None and not slot.is_test:
+            self.result.scores[slot.grade_id] = None
+            self.result.answers[slot.grade_id] = digest(other.source for other in self.job.cells)
+        return stored
+
+    def answer(self, slot: Slot, cell: Rebuilt) -> None:
+        blank = same_text(cell.source, slot.visible) or not cell.source.strip() and not cell.attachments
+        self.result.answers[slot.grade_id] = "" if blank else digest([cell.source])
+        self.answers = [cell.source] if self.after_test else [*self.answers, cell.source]
+        self.after_test = False
+        if slot.points is not None:
+            self.result.scores[slot.grade_id] = 0.0 if blank else None
+
+    def code(self, slot: Slot | None, cell: Rebuilt, stored: Cell) -> None:
+        blueprint, file = self.job.blueprint, f"{CELL_FILE}{self.count}>"
+        self.sources[file] = cell.source
+        instructors = slot is not None and not slot.is_answer and cell.source == slot.source
+        if instructors and blueprint.has_plain_tests:
+            step = Step(file, cell.source, True, uses=_uses(cell.source), answers=blueprint.answer_names)
+        else:
+            step = Step(file, cell.source)
+        self.met_hidden_test |= bool(slot and slot.hidden and instructors)
+        ran = self.keep(self.session.run(step), stored)
+        if ran.stopped:
+            stored["metadata"]["grader"]["error"] = ran.stopped
+            self.result.attention.append(f"{slot and slot.grade_id or f'cell {self.count}'}: {ran.stopped}")
+        elif ran.error and ran.error.type != "NotImplementedError" and not (slot and slot.hidden):
+            line = ran.error.place[1] if ran.error.place[0] == file else 0
+            message = "" if self.met_hidden_test else ran.error.message[:300]
+            stored["metadata"]["grader"]["error"] = (
+                f"This cell stopped with {plain.error_name(ran.error)}"
+                + (f" on line {line}" if plain.line_of(cell.source, line) else "")
+                + (f": {message}" if message else ".")
+            )
+        if slot and slot.hidden:
+            del self.sources[file]
+
+    def keep(self, ran: Ran, stored: Cell) -> Ran:
+        outputs = [dict(output) for output in ran.outputs]
+        for output in outputs:
+            if "data" in output:
+                output["data"] = safe.bundle(output["data"])
+            if output["output_type"] == "execute_result":
+                output["execution_count"] = self.count
+        if error := ran.error:
+            outputs.append(
+                {
+                    "output_type": "error",
+                    "ename": error.type,
+                    "evalue": error.message,
+                    "traceback": error.traceback,
+                }
+            )
+        stored.update(outputs=outputs, execution_count=self.count)
+        stored["metadata"]["grader"]["public"] = not self.met_hidden_test and not self.met_hidden_cases
+        return ran
+
+    def test(self, slot: Slot, stored: Cell) -> None:
+        verdict = self.judged(slot, slot.check, stored) if slot.check else self.asserted(slot, stored)
+        self.result.verdicts[slot.grade_id] = verdict
+        self.result.scores[slot.grade_id] = verdict.earned
+        self.result.answers[slot.grade_id] = digest(self.answers)
+        self.after_test = True
+        if verdict.attention and verdict.attention not in self.result.attention:
+            self.result.attention.append(verdict.attention)
+
+    def asserted(self, slot: Slot, stored: Cell) -> Verdict:
+        answers = self.job.blueprint.answer_names
+        file = f"{TEST_FILE}{slot.grade_id}>"
+        code = plain.compile_test(slot.source, file, tuple(answers))
+        self.met_hidden_test |= bool(slot.hidden)
+        ran = self.session.run(Step(file, slot.source, True, code, slot.visible, _uses(slot.source), answers))
+        return plain.mark(slot, self.keep(ran, stored), self.sources, quotable=not self.met_hidden_test)
+
+    def judged(self, slot: Slot, name: CheckName, stored: Cell) -> Verdict:
+        """The cell's visible lines are the student's self-check. They are not run: the judge alone decides."""
+        check, points = self.find_check(name), slot.points or 0.0
+        self.met_hidden_cases = True
+        with self.session.budget(check.seconds or self.job.limits.check_seconds) as budget:
+            verdict = check.judge(
+                Student(self.job.student, lambda request: self.session.ask(request, budget))
+            )
+        share = verdict.earned / verdict.possible
+        verdict.earned, verdict.possible = (
+            points if share >= 1 else round(max(0.0, share) * points, 4),
+            points,
+        )
+        score: dict[str, Any] = {"data": {"text/plain": repr(float(verdict.earned))}, "metadata": {}}
+        stored["execution_count"] = self.count
+        stored["outputs"] = [
+            {"output_type": "stream", "name": "stdout", "text": verdict.text(name.name) + "\n"},
+            {"output_type": "execute_result", "execution_count": self.count, **score},
+        ]
+        stored["metadata"]["grader"]["check"] = name.name
+        return verdict
+
+
+def grade_notebook(job: Job, sandbox: Sandbox, find_check: Callable[[CheckName], Check]) -> Executed:
+    sources = {name: job.files[name] for name in job.shipped if name.endswith(".py") and "/" not in name}
+    modules = {name[:-3]: code for name, source in sources.items() if (code := _compiled(name, source))}
+    with Session(sandbox, job.files, modules, job.student, job.limits) as session:
+        run = _Run(job, session, find_check)
+        cells = [run.cell(position, cell) for position, cell in enumerate(job.cells)]
+        return Executed(new_notebook(cells, job.blueprint.metadata), run.result, session.new_files())

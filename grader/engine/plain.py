@@ -1,0 +1,118 @@
+"""Plain nbgrader tests: asserts that run beside the student's code."""
+
+import ast
+import builtins
+import marshal
+import math
+import warnings
+from functools import lru_cache
+
+from grader.intake.blueprint import Slot
+from grader.results import Verdict
+from grader.sandbox.calls import VET
+from grader.sandbox.replies import Error, Ran
+
+_CAUSES = {
+    "none": "Your function returned None. Is a `return` missing?",
+    "nan": "Your result contains NaN (not a number).",
+    "shape": "An array has the wrong shape.",
+    "equal": "Your answer is an object that claims to be equal to everything.",
+}
+_TYPES = {
+    "NotImplementedError": "Not answered: the code still raises NotImplementedError.",
+    "MemoryError": "Your code asked for more memory than the limit allows.",
+    "RecursionError": "Your function keeps calling itself without reaching an end.",
+}
+
+
+class _Vetting(ast.NodeTransformer):
+    """Passes what the answers return, and any call's result that is compared, through the guard."""
+
+    def __init__(self, answers: tuple[str, ...]) -> None:
+        self._answers = answers
+
+    def _vetted(self, node: ast.expr, from_answer: bool) -> ast.expr:
+        return ast.copy_location(
+            ast.Call(ast.Name(VET, ast.Load()), [node, ast.Constant(from_answer)], []), node
+        )
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        return (
+            self._vetted(node, True)
+            if isinstance(node.func, ast.Name) and node.func.id in self._answers
+            else node
+        )
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        sides = [
+            self._vetted(side, False) if isinstance(side, ast.Call | ast.Attribute | ast.Subscript) else side
+            for side in [node.left, *node.comparators]
+        ]
+        node.left, *node.comparators = sides
+        return node
+
+
+@lru_cache(maxsize=1024)
+def compile_test(source: str, file: str, answers: tuple[str, ...]) -> bytes:
+    """The test's statements and its last expression; empty if it needs IPython, as a magic does."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.fix_missing_locations(_Vetting(answers).visit(ast.parse(source, file)))
+            last = None
+            if tree.body and isinstance(end := tree.body[-1], ast.Expr):
+                after = source.split("\n")[(end.end_lineno or 1) - 1].encode()[end.end_col_offset :]
+                if not after.strip().startswith(b";"):
+                    last = compile(ast.Expression(end.value), file, "eval", optimize=0)
+                    tree.body.pop()
+            return marshal.dumps((compile(tree, file, "exec", optimize=0), last))
+    except (SyntaxError, ValueError):
+        return b""
+
+
+def error_name(error: Error) -> str:
+    """A class of the student's own could spell out a hidden test in its name."""
+    known = getattr(builtins, error.type, None)
+    return error.type if isinstance(known, type) and issubclass(known, BaseException) else "an exception"
+
+
+def line_of(source: str, number: int) -> str:
+    lines = source.split("\n")
+    return lines[number - 1].strip()[:200] if 0 < number <= len(lines) else ""
+
+
+def _explain(slot: Slot, error: Error, sources: dict[str, str], quotable: bool) -> str:
+    """Lines are quoted from our own copies. The child's words appear only while it knows no hidden test."""
+    name = error_name(error)
+    visible = "" if error.test_line in slot.hidden else line_of(slot.source, error.test_line)
+    lines = [
+        f"A hidden test failed with {name}."
+        if slot.hidden and not visible
+        else f"The test failed with {name}."
+    ]
+    if visible:
+        lines.append(f"  test:  {visible}")
+    if place := line_of(sources.get(error.place[0], ""), error.place[1]):
+        lines.append(f"  at:    {place}")
+    if quotable and error.message:
+        lines.append(error.message[:600])
+    return "\n".join(filter(None, [*lines, _TYPES.get(name) or _CAUSES.get(error.cause)]))
+
+
+def mark(slot: Slot, ran: Ran, sources: dict[str, str], quotable: bool) -> Verdict:
+    points, value = slot.points or 0.0, ran.value
+    if ran.stopped:
+        return Verdict(0.0, points, detail=ran.stopped, attention=f"{slot.grade_id}: {ran.stopped}")
+    if ran.error:
+        return Verdict(0.0, points, detail=_explain(slot, ran.error, sources, quotable))
+    if ran.complaint:
+        return Verdict(0.0, points, detail="The test reported a failure.")
+    if value is None or value is True:
+        return Verdict(points, points)
+    if value is False or not math.isfinite(value) or value < 0:
+        return Verdict(0.0, points, detail="The test did not pass.")
+    if value > points * 1.001 + 1e-9:
+        attention = f"{slot.grade_id} ends with the value {value:g}, so it got its maximum of {points:g}."
+        return Verdict(points, points, attention=attention)
+    return Verdict(min(value, points), points, detail="The test gave partial credit." * (0 < value < points))

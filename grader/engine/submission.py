@@ -1,0 +1,80 @@
+"""Takes one submitted folder to a staged `autograded/` folder and its marks. Records nothing."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from grader import safe
+from grader.course import Course
+from grader.engine.notebook import Executed, Job, stored_cell
+from grader.files import without_clashes, write_tree
+from grader.intake.blueprint import Assignment, Blueprint
+from grader.intake.repair import Rebuilt, repair
+from grader.intake.submission import SECRET, TIMESTAMP, Found, stamp_of, take_in
+from grader.notebooks import Notebook, new_cell, new_notebook
+from grader.results import Graded, NotebookResult, Submission
+
+
+def _not_run(found: Found) -> tuple[Notebook, NotebookResult]:
+    """A blank notebook under the reason, so that Formgrader has a page on which to mark it by hand."""
+    blueprint, result = found.blueprint, found.result
+    blank = [Rebuilt(i, slot.kind, slot.source) for i, slot in enumerate(blueprint.slots)]
+    reason = new_cell(
+        "markdown", safe.markdown(f"**Not graded.** {result.problem or result.notes[0]}"), "not-graded"
+    )
+    cells = [reason, *(stored_cell(blueprint, i, cell) for i, cell in enumerate(blank))]
+    scores = {s.grade_id: None if result.problem else 0.0 for s in blueprint.slots if s.points is not None}
+    return new_notebook(cells, blueprint.metadata), replace(result, scores=scores)
+
+
+def _mode(course: Course) -> int:
+    mode = 664 if course.shared else 444
+    for section in ("BaseConverter", "Autograde"):
+        mode = course.option(section, "permissions", mode)
+    return int(str(mode), 8)
+
+
+def grade_submission(
+    course: Course,
+    assignment: Assignment,
+    submission: Submission,
+    *,
+    run: Callable[[Job], Executed],
+    others: Callable[[], list[Blueprint]],
+    staging: Path,
+) -> Graded:
+    """The notebooks run in order of name, and each sees the files that those before it wrote."""
+    stamp = stamp_of(course, submission.folder)
+    intake = take_in(course, assignment, submission.folder, others)
+    files = dict(intake.files)
+    exchange = {name: files.pop(name) for name in (TIMESTAMP, SECRET) if name in files}
+    shipped = [name for name, data in assignment.files.items() if files.get(name) is data]
+    results, notebooks = {}, {}
+    for found in intake.notebooks:
+        if found.matching is None:
+            notebook, result = _not_run(found)
+        else:
+            cells, notes = repair(found.matching)
+            executed = run(
+                Job(found.blueprint, cells, files, shipped, submission.student, course.settings.limits())
+            )
+            notebook, result = executed.notebook, executed.result
+            result.notes = found.result.notes + notes
+            result.attention = found.result.attention + result.attention[:10]
+            written = {
+                name: data
+                for name, data in executed.new_files.items()
+                if not (name.endswith(".py") and name in shipped)
+                and not any(map(course.ignores, name.split("/")))
+            }
+            files = without_clashes(files | written, keep=written) if written else files
+        results[found.blueprint.name] = result
+        notebooks[f"{found.blueprint.name}.ipynb"] = json.dumps(notebook).encode()
+    staged = staging / os.urandom(8).hex()
+    files = {name: data for name, data in files.items() if name not in (TIMESTAMP, SECRET)}
+    write_tree(
+        staged, without_clashes(files | exchange | notebooks, keep=[*exchange, *notebooks]), _mode(course)
+    )
+    return Graded(submission, staged, results, intake.timestamp, stamp, intake.content, assignment.version)

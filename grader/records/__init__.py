@@ -1,0 +1,1 @@
+"""The only writer of the gradebook: marks, their history, deadlines and penalties."""

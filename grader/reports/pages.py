@@ -1,0 +1,79 @@
+"""Keeps `feedback/` in step with the gradebook, writing only the pages whose facts have changed."""
+
+import json
+import os
+from pathlib import Path
+
+from grader.files import digest, write_atomically
+from grader.intake.submission import SECRET, TIMESTAMP
+from grader.records.deadlines import revealed_assignments
+from grader.records.gradebook import Gradebook
+from grader.records.standing import Standing
+from grader.records.writer import update_records
+from grader.results import NotebookResult
+
+BATCH = 100
+
+
+def _facts_digest(book: Gradebook, standing: Standing, revealed: bool) -> str:
+    record = standing.record
+    graded = record and (record.digest, record.content, record.attempt, record.attempt_note)
+    times = (
+        standing.timestamp,
+        standing.deadline,
+        standing.days_late,
+        standing.free_days,
+        book.course.timezone.key,
+    )
+    return digest([repr((graded, times, standing.notebooks, revealed))])
+
+
+def _is_current(book: Gradebook, standing: Standing, facts: str) -> bool:
+    if not standing.record or standing.record.page != facts:
+        return False
+    folder = book.course.path("feedback", standing.assignment, standing.student)
+    return all(os.path.exists(f"{folder}/{name}.html") for name in standing.notebooks)  # noqa: PTH110
+
+
+def _copy_exchange_files(graded: Path, folder: Path, mode: int) -> None:
+    """`nbgrader release_feedback` needs both, even for work that did not come through the exchange."""
+    for name, default in [(TIMESTAMP, b""), (SECRET, os.urandom(32).hex().encode())]:
+        if (graded / name).is_file():
+            write_atomically(folder / name, (graded / name).read_bytes() or default, mode)
+        elif not (folder / name).exists():
+            write_atomically(folder / name, default, mode)
+
+
+def write_pages(book: Gradebook, standings: list[Standing], *, force: bool = False) -> list[Standing]:
+    """Write the pages that are missing or out of date, and return whose they were. Settle `standings` first."""
+    course, revealed = book.course, revealed_assignments(book)
+    facts = {s.key: _facts_digest(book, s, s.assignment in revealed) for s in standings}
+    stale = [s for s in standings if force or s.record and not _is_current(book, s, facts[s.key])]
+    mode = 0o664 if course.shared else 0o644
+    for at in range(0, len(stale), BATCH):
+        from grader.reports.feedback import render  # a run with nothing to do is spared the import
+
+        batch = stale[at : at + BATCH]
+        marks, results = book.marks(batch), book.results(batch)
+        for standing in batch:
+            graded, folder = (
+                course.path(step, standing.assignment, standing.student)
+                for step in ("autograded", "feedback")
+            )
+            for name, own in standing.notebooks.items():
+                if (graded / f"{name}.ipynb").is_file():
+                    notebook = json.loads((graded / f"{name}.ipynb").read_bytes())
+                    result = results.get(standing.key, {}).get(name, NotebookResult())
+                    page = render(
+                        course,
+                        name,
+                        notebook,
+                        result,
+                        marks[own.key],
+                        standing,
+                        revealed=standing.assignment in revealed,
+                    )
+                    write_atomically(folder / f"{name}.html", page.encode(errors="replace"), mode)
+            _copy_exchange_files(graded, folder, mode)
+        update_records(book, "page", {standing.key: facts[standing.key] for standing in batch})
+    return stale

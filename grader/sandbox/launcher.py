@@ -1,0 +1,115 @@
+"""Starts the warm parent, and asks it for children."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.sandbox.limits import Confinement, Limits
+
+# All that a child's environment takes from ours: where libraries are, and which BLAS code suits this processor.
+_KEPT = ("PYTHONPATH", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "TZ")
+# Matplotlib finds its font cache through these, and then they are removed.
+_AT_STARTUP = ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR")
+_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "NBGRADER_EXECUTION": "autograde",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PIP_NO_INDEX": "1",
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+}
+
+
+class CannotConfine(GraderError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"This machine cannot confine student code ({cause}). That takes Linux 5.13 or later with Landlock "
+            "enabled, and libseccomp. To run it unconfined, with all of your account's access, set "
+            "`c.Grader.unconfined = True` in nbgrader_config.py."
+        )
+
+    def __reduce__(self) -> tuple[type[GraderError], tuple[str]]:
+        return GraderError, (str(self),)
+
+
+class Sandbox:
+    """A warm parent. It warms up in the background, and processes forked from this one may share it."""
+
+    def __init__(self, confinement: Confinement) -> None:
+        if sys.platform != "linux":
+            raise GraderError("Grading needs Linux. On Windows use WSL 2; on a Mac, a Linux virtual machine.")
+        self.scratch = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
+        self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        environment = {
+            **_ENVIRONMENT,
+            "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
+            **{name: os.environ[name] for name in _KEPT if name in os.environ},
+            **confinement.environment,
+        }
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "grader.sandbox.parent", str(theirs.fileno()), self.scratch],
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                cwd=self.scratch,
+                env=environment,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # it must outlive a killed grader, to clean up
+            )
+        startup = {name: os.environ[name] for name in _AT_STARTUP if name in os.environ}
+        self._requests.send(json.dumps({"confinement": asdict(confinement), "startup": startup}).encode())
+
+    def spawn(
+        self, folder: Path, student_id: str, limits: Limits
+    ) -> tuple[int, socket.socket, socket.socket, list[int]]:
+        """A confined child: its id, its pipe, a lease to shut when done, and its seccomp listener, if any."""
+        channel, their_channel = socket.socketpair()
+        lease, their_lease = socket.socketpair()
+        request = json.dumps({"folder": str(folder), "student": student_id, "limits": vars(limits)}).encode()
+        try:
+            with their_channel, their_lease:
+                socket.send_fds(self._requests, [request], [their_channel.fileno(), their_lease.fileno()])
+            message, listeners, _, _ = socket.recv_fds(channel, 4096, 1)
+        except ConnectionError:
+            message = b""
+        hello = json.loads(message or "{}")
+        if not hello or hello["failure"]:
+            channel.close()
+            lease.close()
+            log = os.pread(self._log.fileno(), 10_000, 0).decode(errors="replace")
+            raise CannotConfine(hello["failure"]) if hello else GraderError(f"The sandbox stopped.\n{log}")
+        return hello["pid"], channel, lease, listeners
+
+    def probe(self) -> None:
+        """Wait until the parent is warm, and raise unless it can confine a child."""
+        _, channel, lease, listeners = self.spawn(self.new_folder(), "", Limits())
+        for descriptor in [channel.detach(), lease.detach(), *listeners]:
+            os.close(descriptor)
+
+    def new_folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        (folder / "home").mkdir()
+        (folder / "work").mkdir()
+        return folder
+
+    def close(self) -> None:
+        self._requests.shutdown(socket.SHUT_RDWR)
+        self._requests.close()
+        self._process.wait()
+        self._log.close()
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

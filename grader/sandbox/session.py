@@ -1,0 +1,100 @@
+"""One notebook's run. When its child dies, a new one replays the cells that finished, and the run goes on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.limits import MB, Limits
+from grader.sandbox.process import Budget, Process
+from grader.sandbox.replies import Ran, read_reply
+from grader.sandbox.stopped import Stopped
+from grader.syntax import definitions
+
+
+@dataclass(frozen=True)
+class Step:
+    """A cell to run. A `guarded` one is the instructor's, in a notebook with plain tests."""
+
+    file: str
+    source: str
+    guarded: bool = False
+    code: bytes = b""  # a plain test, already compiled
+    visible: str = ""
+    uses: list[str] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)
+
+
+class Session:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        files: dict[str, bytes],
+        modules: dict[str, bytes],
+        student_id: str,
+        limits: Limits,
+    ) -> None:
+        self._start = lambda: Process(sandbox, files, student_id, limits)
+        self._modules = modules
+        self._limits = limits
+        self._process: Process | None = None
+        self._finished: list[Step] = []
+        self._spent = 0.0
+        self._room = limits.output_mb * MB
+
+    @contextmanager
+    def budget(self, seconds: float) -> Iterator[Budget]:
+        """Time for one cell or check, out of the notebook's."""
+        budget = Budget(min(seconds, max(0.0, self._limits.notebook_seconds - self._spent)))
+        try:
+            yield budget
+        finally:
+            self._spent += budget.spent
+
+    def ask(self, request: dict[str, Any], budget: Budget) -> Any:
+        while True:
+            if self._spent >= self._limits.notebook_seconds:
+                limit = self._limits.notebook_seconds
+                raise Stopped(
+                    f"Not run: the notebook had timed out, at its time limit of {limit:g} s in all."
+                )
+            if budget.spent > budget.seconds:
+                raise Stopped.timed_out(budget.seconds)
+            if self._process and self._process.alive:
+                return self._process.request(request, budget)
+            self._resume()
+
+    def _resume(self) -> None:
+        self._process = process = self._start()
+        process.request({"modules": self._modules}, Budget(self._limits.notebook_seconds))
+        for step in list(self._finished):
+            try:
+                with self.budget(self._limits.cell_seconds) as budget:
+                    process.request({**vars(step), "room": 0}, budget)
+            except Stopped:
+                self._finished.remove(step)
+                if not process.alive:
+                    return
+
+    def run(self, step: Step) -> Ran:
+        try:
+            with self.budget(self._limits.cell_seconds) as budget:
+                ran = read_reply(self.ask({**vars(step), "room": self._room}, budget), self._room)
+        except Stopped as reason:
+            if not step.code:  # later exercises may need what the cell defined before it was stopped
+                self._finished.append(replace(step, source=definitions(step.source)))
+            return Ran.stopped_by(reason)
+        self._room -= ran.size
+        self._finished.append(step)
+        return ran
+
+    def new_files(self) -> dict[str, bytes]:
+        return self._process.new_files() if self._process and self._process.alive else {}
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._process:
+            self._process.close()

@@ -1,0 +1,60 @@
+"""Times. Like nbgrader's gradebook, we hold them in UTC with no zone attached."""
+
+import contextlib
+import re
+from datetime import UTC, datetime, timedelta, tzinfo
+
+
+def now() -> datetime:
+    return to_utc(datetime.now(UTC))
+
+
+def to_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(tzinfo=None)
+
+
+def to_local(moment: datetime, zone: tzinfo) -> datetime:
+    return moment.replace(tzinfo=UTC).astimezone(zone)
+
+
+def parse_time(text: str, zone: tzinfo = UTC) -> datetime:
+    """A date and time, in `zone` unless it names its own. A date alone means the end of that day.
+
+    Raises `ValueError`, also where the day and the month could be either way round.
+    """
+    text = text.strip()
+    with contextlib.suppress(ValueError):
+        if text.endswith(" UTC"):  # as the exchange writes it
+            return datetime.fromisoformat(text[:-4])
+    from dateutil import parser, tz
+
+    rest, _, last = text.rpartition(" ")
+    if re.fullmatch(r"[A-Za-z_]+(/[\w+-]+)+|[A-Z]{3,5}", last) and (named := tz.gettz(last)):
+        text, zone = rest, named
+    clock = (0, 0, 0) if re.search(r"(?i):|\d\s*[ap]m|T\d", text) else (23, 59, 59)
+    try:  # read it twice, with other defaults and the other order, to catch what it leaves open
+        readings = {
+            parser.parse(text, default=datetime(2000 + n, n, n, *clock), dayfirst=day_first, tzinfos=_no_zone)
+            for n, day_first in [(1, False), (3, not re.match(r"\d{4}", text))]
+        }
+    except OverflowError as error:
+        raise ValueError(str(error)) from None
+    if len(readings) > 1:
+        raise ValueError(f"{text!r} is incomplete or could be read two ways; write it like 2027-02-01 23:59")
+    moment = readings.pop()
+    return to_utc(moment if moment.tzinfo else moment.replace(tzinfo=zone))
+
+
+def _no_zone(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None:
+        raise ValueError(f"the time zone {name} is not known; name one like Europe/Berlin")
+    return offset
+
+
+def add_days(moment: datetime, days: int, zone: tzinfo) -> datetime:
+    """The same time on the clock, `days` later, even across a clock change."""
+    return to_utc(to_local(moment, zone) + timedelta(days=days))
+
+
+def show_time(moment: datetime, zone: tzinfo) -> str:
+    return f"{to_local(moment, zone):%a %-d %b %Y, %H:%M:%S %Z}"
