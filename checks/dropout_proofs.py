@@ -1,0 +1,71 @@
+"""The first two moments of dropout, as derivations that are checked step by step."""
+
+from grader.judge import algebra, derivation, facts, linearity
+from grader.judge.equality import tidy
+from grader.judge.expressions import Node, power
+from grader.judge.parsing import Notation
+from grader.judge.rules import Rule
+
+
+def merge_powers(node: Node) -> Node:
+    node = node.map(merge_powers)
+    if node.kind == "power" and (base := node.parts[0]).kind == "power":
+        return power(base.parts[0], int(base.number * node.number))
+    return node
+
+
+class AnySquare(Rule):
+    """`rule`, which may also write (a / b)^2 as a^2 / b^2, as most people do without noticing."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+
+    def applied(self, node: Node, notation: Notation) -> Node:
+        return merge_powers(tidy(self._rule.applied(node, notation), notation.matrices))
+
+
+OUTPUTS = ("h'", "m h / (1 - p)")
+TWO_OUTCOMES = facts(
+    "E[m] = 0 p + 1 (1 - p)",
+    "E[m^2] = 0^2 p + 1^2 (1 - p)",
+    *(f"E[{output}] = 0 p + (h / (1 - p)) (1 - p)" for output in OUTPUTS),
+    *(f"E[({output})^2] = 0^2 p + (h / (1 - p))^2 (1 - p)" for output in OUTPUTS),
+)
+
+RULES = {
+    "substitute | definition of h' | definition of dropout": AnySquare(facts("h' = m h / (1 - p)")),
+    "linearity | linearity of expectation": AnySquare(linearity("E", varying="h' m")),
+    "expectation | definition of expectation | expected value": AnySquare(TWO_OUTCOMES),
+    "algebra | simplify | cancel": algebra(),
+}
+
+dropout_mean_proof = derivation(
+    "E[h'] = h",
+    symbols="h' h m p",
+    functions="E",
+    rules=RULES,
+    model=[
+        ("E[h']", "start"),
+        ("E[m h / (1 - p)]", "substitute"),
+        ("E[m] h / (1 - p)", "linearity"),
+        ("(0 p + 1 (1 - p)) h / (1 - p)", "expectation"),
+        ("h", "algebra"),
+    ],
+    points=3,
+)
+
+dropout_square_proof = derivation(
+    "E[h'^2] = h^2 / (1 - p)",
+    symbols="h' h m p",
+    functions="E",
+    rules=RULES,
+    model=[
+        ("E[h'^2]", "start"),
+        ("E[(m h / (1 - p))^2]", "substitute"),
+        ("E[m^2 h^2 / (1 - p)^2]", "algebra"),
+        ("E[m^2] h^2 / (1 - p)^2", "linearity"),
+        ("(1 - p) h^2 / (1 - p)^2", "expectation"),
+        ("h^2 / (1 - p)", "algebra"),
+    ],
+    points=2,
+)
