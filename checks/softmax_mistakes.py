@@ -1,0 +1,58 @@
+"""Numerical slips that several exercises of 04_softmax_gradient share. Each is known by where it breaks."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from checks.softmax_cases import FAR_ROWS, GAP, HIGH, ORDINARY, WIDE_GAP, blows_up, right_on
+from grader.judge import Exercise, Function, close
+
+Arguments = Callable[[np.ndarray], tuple]  # the arguments that go with some logits
+
+
+def know_bad_shifts(check: Exercise, arguments: Arguments) -> None:
+    def right(f: Function, *logits: np.ndarray) -> bool:
+        batches = [*(Z for (Z,) in ORDINARY), *logits]
+        return right_on(f, check.reference, [arguments(Z) for Z in batches])
+
+    @check.symptom(
+        "You exponentiate the logits without shifting them, so large ones overflow.",
+        hint="Shifting a whole row changes no probability. Which shift keeps every exp at most 1?",
+    )
+    def no_shift(f: Function) -> bool:
+        return right(f) and blows_up(f, *arguments(HIGH))
+
+    @check.symptom(
+        "You shift every row by the same number, such as the maximum of the whole array.",
+        hint="A row far below the others then underflows to all zeros. Each row needs a shift of its own.",
+    )
+    def global_shift(f: Function) -> bool:
+        return right(f, HIGH) and blows_up(f, *arguments(FAR_ROWS))
+
+    @check.symptom(
+        "Your shift leaves large positive logits in a row.",
+        hint="The mean or the minimum will not do when a row is spread widely. No entry may stay above 0.",
+    )
+    def weak_shift(f: Function) -> bool:
+        return right(f, HIGH, FAR_ROWS, GAP / 2) and blows_up(f, *arguments(WIDE_GAP))
+
+
+def know_bad_logarithms(check: Exercise, arguments: Arguments) -> None:
+    """Call this before `know_bad_shifts`: no shift can mend these."""
+    ordinary = [arguments(Z) for (Z,) in ORDINARY]
+
+    @check.symptom(
+        "You guard the logarithm with an epsilon or by clipping, which caps the loss.",
+        hint="A logit 1000 below the best should cost about 1000. Simplify log(exp(z) / sum) on paper first.",
+    )
+    def epsilon(f: Function) -> bool:
+        near, far = f(*arguments(GAP)), f(*arguments(WIDE_GAP))
+        capped = close(near, far) and 3 < np.abs(far).max() < 750
+        return capped and right_on(f, check.reference, ordinary, atol=0.05)
+
+    @check.symptom(
+        "You take the logarithm of a softmax that has underflowed to 0.",
+        hint="exp(-1000) is stored as 0, and no log brings it back. Let the log cancel the exp on paper.",
+    )
+    def underflow(f: Function) -> bool:
+        return right_on(f, check.reference, ordinary) and blows_up(f, *arguments(GAP))
