@@ -38,7 +38,7 @@ def build(course: Course, names: list[str], *, check: bool = False) -> int:
             if not check:
                 write_atomically(path, data, 0o664 if course.shared else 0o644)
     with tempfile.TemporaryDirectory(dir=course.make_state()) as scratch:
-        trial = _trial_course(course, Path(scratch))
+        trial = trial_course(course, Path(scratch))
         folders = {
             name: release.generate(course, name, Path(scratch, "release"), trial.db_url) for name in names
         }
@@ -68,7 +68,7 @@ def build(course: Course, names: list[str], *, check: bool = False) -> int:
     return 0 if len(proved) == len(names) else 1
 
 
-def _trial_course(course: Course, scratch: Path) -> Course:
+def trial_course(course: Course, scratch: Path) -> Course:
     return course.with_directory(
         db_url=f"sqlite:///{scratch / 'gradebook.db'}",
         release_directory=str(scratch / "release"),

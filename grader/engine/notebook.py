@@ -70,7 +70,9 @@ def stored_cell(blueprint: Blueprint, position: int, cell: Rebuilt) -> Cell:
     return {**stored, "attachments": attachments} if attachments and kind != "code" else stored
 
 
-class _Run:
+class Run:
+    """Runs and marks cells, one at a time, in one session."""
+
     def __init__(self, job: Job, session: Session, find_check: Callable[[CheckName], Check]) -> None:
         self.job, self.session, self.find_check = job, session, find_check
         self.result = NotebookResult()
@@ -190,10 +192,14 @@ class _Run:
         return verdict
 
 
-def grade_notebook(job: Job, sandbox: Sandbox, find_check: Callable[[CheckName], Check]) -> Executed:
+def open_session(job: Job, sandbox: Sandbox) -> Session:
     sources = {name: job.files[name] for name in job.shipped if name.endswith(".py") and "/" not in name}
     modules = {name[:-3]: code for name, source in sources.items() if (code := _compiled(name, source))}
-    with Session(sandbox, job.files, modules, job.student, job.limits) as session:
-        run = _Run(job, session, find_check)
+    return Session(sandbox, job.files, modules, job.student, job.limits)
+
+
+def grade_notebook(job: Job, sandbox: Sandbox, find_check: Callable[[CheckName], Check]) -> Executed:
+    with open_session(job, sandbox) as session:
+        run = Run(job, session, find_check)
         cells = [run.cell(position, cell) for position, cell in enumerate(job.cells)]
         return Executed(new_notebook(cells, job.blueprint.metadata), run.result, session.new_files())

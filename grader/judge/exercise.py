@@ -30,7 +30,8 @@ class Exercise(Check):
         self.points = 0.0
         self.aspects: list[Aspect] = []
         self.mistakes: list[Mistake] = []
-        self._same_form = same_form
+        self.same_form = same_form
+        self.open_result = "" if same_form else "the task has many right answers"
         self._unchanged_points = 0.0
         self._parameters = list(inspect.signature(reference).parameters)
         self._expected = lru_cache(maxsize=1024)(lambda case: reference(*wire.decode_trusted(case)))
@@ -83,7 +84,7 @@ class Exercise(Check):
         return self.reference
 
     def judge(self, student: Student) -> Verdict:
-        f = Function(student, self.name, self._expected if self._same_form else None)
+        f = Function(student, self.name, self._expected if self.same_form else None)
         verdict = Verdict(0.0, self.points)
         with np.errstate(all="ignore"):
             try:
