@@ -44,6 +44,7 @@ class Runner:
         raw_output = os.open(f"{home}/.output", os.O_RDWR | os.O_CREAT | os.O_APPEND)
         os.dup2(raw_output, 1)
         os.dup2(raw_output, 2)
+        os.close(raw_output)
         sys.stdout, sys.stderr = self.streams
         seed = zlib.crc32(student_id.encode(errors="replace"))  # so that a regrade gives the same marks
         random.seed(seed)
