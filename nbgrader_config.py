@@ -8,6 +8,7 @@ c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "mlp"
 c.CourseDirectory.root = str(Path(__file__).resolve().parent)
+c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", ".hypothesis"]
 
 # `nbgrader autograde`, `nbgrader generate_feedback` and Formgrader use the sandbox and the judge.
 use_engine(c)

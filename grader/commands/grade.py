@@ -4,12 +4,14 @@ import os
 
 from grader.course import Course
 from grader.engine.plan import Plan, make_plan
+from grader.errors import GraderError
 from grader.records.deadlines import settle
 from grader.records.gradebook import Gradebook
+from grader.records.preview import penalty_changes, suppose
 from grader.records.standing import Standing
 from grader.records.writer import update_records
 from grader.reports.pages import write_pages
-from grader.reports.summary import print_changes, print_summary
+from grader.reports.summary import print_changes, print_summary, printable
 
 
 def run(
@@ -27,9 +29,13 @@ def run(
         standings = book.standings() if dry_run else settle(book)
         plan = make_plan(book, standings, assignment, student, force=force)
         notes: dict[tuple[str, str], list[str]] = {}
+        if len(plan.assignments) > 1:
+            _drop_broken(course, plan)
         if plan.submissions:
             notes = _grade(book, plan, standings, jobs, scheduler, dry_run)
         if dry_run:
+            for line in penalty_changes(book, standings, plan.names, plan.student):
+                print(printable(line))
             print(f"Dry run: {len(notes)} graded, {plan.unchanged} unchanged, nothing recorded.")
             standings = []
         else:
@@ -43,6 +49,19 @@ def run(
             print(f", feedback updated for {len(rewritten)}." if rewritten else ".")
     print_summary(course, standings, notes, [*plan.warnings, *plan.errors])
     return 1 if plan.errors else 0
+
+
+def _drop_broken(course: Course, plan: Plan) -> None:
+    """A fault in one assignment's checks must not hold up the others."""
+    from grader.engine.pool import load_all_checks
+
+    for assignment in list(plan.assignments):
+        try:
+            load_all_checks(course, [assignment])
+        except GraderError as error:
+            plan.errors.append(str(error))
+            plan.assignments.remove(assignment)
+            plan.submissions = [s for s in plan.submissions if s.assignment != assignment.name]
 
 
 def _grade(
@@ -70,6 +89,7 @@ def _grade(
                 if dry_run:
                     with bar.external_write_mode():
                         print_changes(book, batch, recorded)
+                    standings += suppose(book, batch, recorded)
                 else:
                     publish(book, batch)
                 for graded in batch:

@@ -36,6 +36,11 @@ class Item:
         return "full" if self.score >= (self.points or 0) else "part" if self.score > 0 else "none"
 
     @property
+    def needs_reading(self) -> bool:
+        notice = self.verdict and self.verdict.notice
+        return bool(self.state in ("part", "none") or self.comments or self.errors or notice)
+
+    @property
     def sign(self) -> str:
         return _SIGNS[self.state]
 

@@ -38,10 +38,9 @@ def _is_current(book: Gradebook, standing: Standing, facts: str) -> bool:
 def _copy_exchange_files(graded: Path, folder: Path, mode: int) -> None:
     """`nbgrader release_feedback` needs both, even for work that did not come through the exchange."""
     for name, default in [(TIMESTAMP, b""), (SECRET, os.urandom(32).hex().encode())]:
-        if (graded / name).is_file():
-            write_atomically(folder / name, (graded / name).read_bytes() or default, mode)
-        elif not (folder / name).exists():
-            write_atomically(folder / name, default, mode)
+        new, old = (path.read_bytes() if path.is_file() else None for path in (graded / name, folder / name))
+        if (wanted := new or (old if name == SECRET else None) or default) != old:
+            write_atomically(folder / name, wanted, mode)
 
 
 def write_pages(book: Gradebook, standings: list[Standing], *, force: bool = False) -> list[Standing]:

@@ -1,0 +1,67 @@
+"""What a student reads."""
+
+import html
+import re
+
+import pytest
+
+from tests.courses import RIGHT
+
+SCRIPT = "<script>alert(1)</script>"
+
+
+def text_of(page):
+    return " ".join(html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", " ", page, flags=re.DOTALL)).split())
+
+
+@pytest.fixture(scope="module")
+def graded(built_course, tmp_path_factory):
+    course = built_course.copy_to(tmp_path_factory.mktemp("feedback") / "course")
+    for student, answers in {
+        "mean": {**RIGHT, "total": "def total(x):\n    return x.mean()", "colour": "colour = 'A'"},
+        "unlisted": {**RIGHT, "total": "def total(x):\n    return x.max()", "colour": "colour = 'Z'"},
+        "right": {**RIGHT, "colour": "colour = 'A'"},
+        "right2": {**RIGHT, "colour": "colour = 'B'"},
+        "script": {"double": f"print({SCRIPT!r})\ndef double(x):\n    raise ValueError({SCRIPT!r})"},
+    }.items():
+        course.submit(student, "judged", course.notebook("judged", answers), at="2027-01-01 12:00:00")
+    course.grader("grade")
+    return course
+
+
+def test_the_mistake_comes_first_with_its_smallest_input_and_a_hint(graded):
+    page = graded.feedback("mean", "judged")
+    assert re.findall("<h2>(.*?)</h2>", page) == ["total", "double", "centre", "colour"]
+    assert re.search(r"Smallest failing input: x = \[-?\d, -?\d\] expected -?\d yours", text_of(page))
+    assert "You take the mean. A total grows with the length." in text_of(page)
+
+
+def test_an_unknown_mistake_gets_the_counterexample_alone(graded):
+    text = text_of(graded.feedback("unlisted", "judged"))
+    assert "Smallest failing input" in text
+    assert "You take the mean" not in text
+
+
+def test_a_held_quiz_reads_the_same_whether_right_or_wrong(graded):
+    wrong, right = graded.feedback("right", "judged"), graded.feedback("right2", "judged")
+    assert right.replace("right2", "right").replace("'B'", "'A'") == wrong
+    assert "6 of 6" in text_of(wrong)
+
+
+def test_an_unreadable_quiz_answer_is_pointed_out_at_once(graded):
+    assert "'Z' is not among the options A, B, C" in text_of(graded.feedback("unlisted", "judged"))
+
+
+def test_revealing_adds_the_quiz_without_grading_again(graded, tmp_path):
+    course = graded.copy_to(tmp_path / "course")
+    course.configure("c.Grader.reveal_quizzes = ['judged']")
+    assert "Graded 0, 5 unchanged, feedback updated for 5." in course.grader("grade")
+    assert "6 of 7" in text_of(course.feedback("right", "judged"))
+    assert "A: Red light scatters least." in text_of(course.feedback("right", "judged"))
+    assert "7 of 7" in text_of(course.feedback("right2", "judged"))
+
+
+def test_the_page_is_self_contained_and_shows_no_hidden_test(graded):
+    page = graded.feedback("script", "judged")
+    assert SCRIPT in text_of(page)
+    assert not re.search(r"<script|https?://|HIDDEN|import check|np\.sum", page)
