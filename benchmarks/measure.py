@@ -1,0 +1,63 @@
+"""Times whole commands, and samples the memory of all their processes."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+BIN = Path(sys.executable).parent
+ENVIRONMENT = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+
+Command = Sequence[str | Path]
+
+
+def start(command: Command, folder: Path) -> subprocess.Popen[bytes]:
+    with (folder / "benchmark.log").open("ab") as log:
+        return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)
+
+
+def finish(process: subprocess.Popen[bytes], folder: Path) -> None:
+    if process.wait():
+        raise SystemExit(f"{process.args!r} failed:\n{(folder / 'benchmark.log').read_text()[-3000:]}")
+
+
+def timed(folder: Path, *commands: Command) -> float:
+    """Seconds for the commands, one after another, start-up included."""
+    started = time.perf_counter()
+    for command in commands:
+        finish(start(command, folder), folder)
+    return time.perf_counter() - started
+
+
+def median_of_five(folder: Path, command: Command) -> float:
+    return sorted(timed(folder, command) for _ in range(5))[2]
+
+
+@dataclass
+class Sample:
+    """Megabytes of proportional set size, which counts a shared page once."""
+
+    trusted: float = 0.0  # the command, its judges and the warm parent
+    total: float = 0.0  # with the students' processes
+
+
+def watch_memory(process: subprocess.Popen[bytes]) -> list[Sample]:
+    samples = []
+    while process.poll() is None:
+        sample = Sample()
+        with contextlib.suppress(psutil.Error):
+            top = psutil.Process(process.pid)
+            for member in [top, *top.children(recursive=True)]:
+                with contextlib.suppress(psutil.Error):
+                    size = member.memory_full_info().pss / 2**20
+                    sample.total += size
+                    sample.trusted += size * (process.pid in (member.pid, member.ppid()))
+        samples.append(sample)
+        time.sleep(0.5)
+    return samples
