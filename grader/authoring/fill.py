@@ -49,7 +49,7 @@ def _fill_cell(source: str, name: str, model: Model | None, library: dict[str, s
         function = ["", *_DEFINITION.findall(source, 0, region.start())][-1] if indent else name
         if model is not None and function == name:
             body = _model_text(model, keep_return=bool(indent))
-        elif model is not None and function in library:
+        elif indent and function in library:
             body = library[function]
         else:
             return region[0]
@@ -97,7 +97,8 @@ def filled_files(root: Path, folder: Path) -> dict[Path, bytes]:
         answers = [cell for cell in cells if role(cell).get("solution")]
         before = [text_of(cell["source"]) for cell in answers]
         for cell, source in zip(answers, before, strict=True):
-            cell["source"] = _fill_cell(source, grade_id(cell), models.get(grade_id(cell)), library)
+            name = grade_id(cell)
+            cell["source"] = _fill_cell(source, name, models.get(name), library if models else {})
         if before != [cell["source"] for cell in answers]:
             wanted[path] = dump_for_editing(notebook)
     for name, data in _helpers(root, "\n".join(code)).items():
