@@ -144,6 +144,7 @@ def shift_not_scaled(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
 entropy = exercise(classification.entropy)
 entropy.matches("matches the definition", given.probabilities, points=1.5, atol=1e-6)
 entropy.matches("takes 0 log 0 as 0", given.probabilities_with_zeros, points=0.5, atol=1e-6)
+entropy.leaves_open("negative probabilities", when=lambda P: P < 0)
 one_number = entropy.mistake("You return one number for the batch.", hint="Each row has its own entropy.")
 one_number(lambda P: classification.entropy(P).sum())
 one_number(lambda P: classification.entropy(P).mean())

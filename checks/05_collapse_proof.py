@@ -308,3 +308,7 @@ def relu_is_not_affine(typed_layers: Any, typed_u: Any, typed_v: Any) -> None:
         else:
             why = "A hidden value changes sign between u and v, but your second layer hides the bend."
         raise Wrong(f"f((u + v) / 2) and (f(u) + f(v)) / 2 are both {show(halfway.astype(float))}.\n{why}")
+
+
+relu_breaks_collapse.leaves_open("any counterexample")
+relu_is_not_affine.leaves_open("any counterexample")

@@ -238,6 +238,7 @@ def distinct_kinks(draw: Draw) -> tuple:
     always=[
         switching_at([1, -2, 4], [1.5, 1.5, -1]),
         switching_at([1, -1], [0, 0]),
+        ([(np.array([[-2.0], [4.0]]), np.zeros(2)), (np.ones((1, 2)), np.zeros(1))],),
         switching_at([0, 1, 0, 0], [1, 2, -1, 0]),
         switching_at([0], [1]),
     ],

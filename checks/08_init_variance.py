@@ -261,6 +261,8 @@ def deep_weight_scale(answer: object) -> Verdict:
     return Verdict(0, 2, hint=hint)
 
 
+deep_weight_scale.leaves_open("any scale that carries the signal")
+
 relu_halves_what = choice(
     "C",
     why={

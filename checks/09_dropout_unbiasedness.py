@@ -210,6 +210,8 @@ def biased_unit(unit: Any) -> None:
     )
 
 
+biased_unit.leaves_open("any counterexample")
+
 dropout_at_test_time = choice(
     "B",
     why={

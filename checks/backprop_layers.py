@@ -115,6 +115,7 @@ def know_chain_rule_slips(check: Exercise, activation: Callable[[np.ndarray], np
 relu_backward = exercise(backprop.relu_backward)
 relu_backward.matches("matches the chain rule", away_from_zero, points=1.25, atol=1e-8)
 relu_backward.keeps_arguments(points=0.5)
+relu_backward.leaves_open("the slope at 0", when=lambda dH, Z: Z == 0)
 know_chain_rule_slips(relu_backward, relu)
 
 
