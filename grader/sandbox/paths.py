@@ -77,6 +77,7 @@ def restrict_parent(hidden: list[str], readable: list[str], scratch: Path) -> li
     others = {path for path in _existing([*_SYSTEM, *sys.path]) if not any(map(path.is_relative_to, secrets))}
     roots = python | others | _existing(readable)  # the environment may well lie inside the course folder
     roots = {path for path in roots if roots.isdisjoint(path.parents) or path in _existing(readable)}
+    for_children = [rule for root in roots for rule in _around(root, {scratch, Path("/proc/self")})]
     _enforce(
         [
             *(rule for root in roots for rule in _around(root, secrets)),
@@ -86,7 +87,7 @@ def restrict_parent(hidden: list[str], readable: list[str], scratch: Path) -> li
         ],
         Scope.NONE,
     )
-    return [rule for root in roots for rule in _around(root, {scratch, Path("/proc/self")})]
+    return for_children
 
 
 def restrict_child(rules: list[Rule], folder: str) -> None:
