@@ -4,6 +4,8 @@ import contextlib
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
+MAX_DAYS = 730  # in a duration
+
 
 def now() -> datetime:
     return to_utc(datetime.now(UTC))
@@ -24,10 +26,13 @@ def parse_time(text: str, zone: tzinfo = UTC) -> datetime:
     """
     text = text.strip()
     with contextlib.suppress(ValueError):
-        if text.endswith(" UTC"):  # as the exchange writes it
+        if re.fullmatch(r"[\d-]+ [\d:.]+ UTC", text):  # as the exchange writes it
             return datetime.fromisoformat(text[:-4])
     from dateutil import parser, tz
 
+    text = re.sub(
+        r"(?:UTC|GMT)(?=[+-]\d)(?<!/GMT)", "", text
+    )  # dateutil would take UTC+2 as two hours behind
     rest, _, last = text.rpartition(" ")
     if re.fullmatch(r"[A-Za-z_]+(/[\w+-]+)+|[A-Z]{3,5}", last) and (named := tz.gettz(last)):
         text, zone = rest, named
@@ -49,6 +54,21 @@ def _no_zone(name: str | None, offset: int | None) -> int | None:
     if name and offset is None:
         raise ValueError(f"the time zone {name} is not known; name one like Europe/Berlin")
     return offset
+
+
+def parse_duration(text: str) -> tuple[int, timedelta]:
+    """Whole days, which follow the clock, and the rest, from text such as "2d", "1.5 days" or "1 week 6h"."""
+    part = r"(\d+(?:\.\d+)?)\s*(w(?:eeks?|ks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:inutes?|ins?)?)(?![a-z])"
+    plain = text.strip().lower()
+    if plain != "0" and not re.fullmatch(rf"(?:\+?{part}[\s,]*(?:and\s+)?)+", plain):
+        raise ValueError(f"{text!r} is not a duration such as 2d, 36h, 90m or '1 week 2 days'")
+    amounts = dict.fromkeys("wdhm", 0.0)
+    for amount, unit in re.findall(part, plain):
+        amounts[unit[0]] += float(amount)
+    days = 7 * amounts["w"] + amounts["d"]
+    if days + amounts["h"] / 24 + amounts["m"] / 1440 > MAX_DAYS:
+        raise ValueError(f"{text!r} is over the limit of {MAX_DAYS} days")
+    return int(days), timedelta(days=days % 1, hours=amounts["h"], minutes=amounts["m"])
 
 
 def add_days(moment: datetime, days: int, zone: tzinfo) -> datetime:

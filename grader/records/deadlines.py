@@ -19,8 +19,9 @@ from grader.times import add_days, now, parse_time
 Penalty = Callable[[Standing, NotebookStanding], float | None]
 
 
-def _apply_configured_deadlines(book: Gradebook) -> None:
-    course = book.course
+def moved_deadlines(book: Gradebook) -> dict[str, datetime]:
+    """The deadlines in the configuration that the gradebook does not have yet."""
+    course, moved = book.course, {}
     due = book.due_dates() if course.settings.deadlines else {}
     for name, text in course.settings.deadlines.items():
         if name not in due:
@@ -33,8 +34,52 @@ def _apply_configured_deadlines(book: Gradebook) -> None:
         except ValueError as error:
             raise GraderError(f"{course.root / CONFIG}: the deadline of {name}: {error}.") from None
         if due[name] != deadline:
+            moved[name] = deadline
+    return moved
+
+
+def moved_extension(
+    course: Course, extension: timedelta | None, old: datetime | None, new: datetime
+) -> timedelta | None:
+    """An extension of whole days stays one, though the clocks change within only one of its two spans."""
+    if extension and old:
+        days = round(extension / timedelta(days=1))
+        if add_days(old, days, course.timezone) == old + extension:
+            return add_days(new, days, course.timezone) - new
+    return extension
+
+
+def _apply_configured_deadlines(book: Gradebook) -> None:
+    for name, deadline in moved_deadlines(book).items():
+        old, extensions = book.due_dates()[name], book.extensions()
+        with book.writing() as db:
+            db.execute(t.assignment.update().filter_by(name=name).values(duedate=deadline))
+            for (assignment, student), extension in extensions.items():
+                if assignment == name:
+                    _set_extension(db, name, student, moved_extension(book.course, extension, old, deadline))
+
+
+def _set_extension(db: sa.Connection, assignment: str, student: str, extension: timedelta | None) -> None:
+    its_key = sa.select(t.assignment.c.id).filter_by(name=assignment).scalar_subquery()
+    db.execute(t.early_extension.delete().filter_by(assignment=assignment, student=student))
+    theirs = t.submitted.update().where(
+        t.submitted.c.assignment_id == its_key, t.submitted.c.student_id == student
+    )
+    if not db.execute(theirs.values(extension=extension)).rowcount and extension:
+        db.execute(
+            t.early_extension.insert().values(assignment=assignment, student=student, extension=extension)
+        )
+
+
+def _adopt_early_extensions(book: Gradebook, standings: list[Standing]) -> None:
+    """Our engine does this as it records a submission. Stock nbgrader knows nothing of them."""
+    by_stock = [standing for standing in standings if not standing.record and not standing.extension]
+    extensions = book.extensions() if by_stock else {}
+    for standing in by_stock:
+        if extension := extensions.get((standing.assignment, standing.student)):
+            standing.extension = extension
             with book.writing() as db:
-                db.execute(t.assignment.update().filter_by(name=name).values(duedate=deadline))
+                _set_extension(db, standing.assignment, standing.student, extension)
 
 
 def days_late(course: Course, received: datetime | None, deadline: datetime | None) -> int:
@@ -79,15 +124,20 @@ def _plugin_penalty(course: Course) -> Penalty:
     return penalty
 
 
+def has_penalty(course: Course) -> bool:
+    return bool(
+        course.settings.penalty_per_day
+        or course.option("AssignLatePenalties", "plugin_class", None)
+        or course.option("LateSubmissionPlugin", "penalty_method", "none") != "none"
+    )
+
+
 def penalty_rule(course: Course) -> Penalty:
     """The penalty of one notebook: by our setting, else by nbgrader's late plugin. Never more than its score."""
     rule: Penalty | None = None
     if rate := course.settings.penalty_per_day:
         rule = lambda s, notebook: round(rate * (s.days_late - s.free_days) * notebook.max_score, 9)  # noqa: E731
-    elif (
-        course.option("AssignLatePenalties", "plugin_class", None)
-        or course.option("LateSubmissionPlugin", "penalty_method", "none") != "none"
-    ):
+    elif has_penalty(course):
         rule = _plugin_penalty(course)
 
     def bounded(standing: Standing, notebook: NotebookStanding) -> float | None:
@@ -102,6 +152,7 @@ def settle(book: Gradebook, students: list[str] | None = None) -> list[Standing]
     course = book.course
     _apply_configured_deadlines(book)
     standings = book.standings(students)
+    _adopt_early_extensions(book, standings)
     count_lateness(course, standings)
     rule, changes, changed = penalty_rule(course), Changes(), []
     for standing in standings:
@@ -151,15 +202,6 @@ def extend(book: Gradebook, assignment: str, student: str, days: int, rest: time
     if due is None:
         raise GraderError(f"{assignment} has no deadline to extend. Set c.Grader.deadlines in {CONFIG}.")
     deadline = add_days(due, days, book.course.timezone) + rest
-    extension = deadline - due or None
-    its_key = sa.select(t.assignment.c.id).filter_by(name=assignment).scalar_subquery()
     with book.writing() as db:
-        db.execute(t.early_extension.delete().filter_by(assignment=assignment, student=student))
-        theirs = t.submitted.update().where(
-            t.submitted.c.assignment_id == its_key, t.submitted.c.student_id == student
-        )
-        if not db.execute(theirs.values(extension=extension)).rowcount and extension:
-            db.execute(
-                t.early_extension.insert().values(assignment=assignment, student=student, extension=extension)
-            )
+        _set_extension(db, assignment, student, deadline - due or None)
     return deadline
