@@ -1,6 +1,7 @@
 """Makes what students write safe to store in a notebook that Formgrader will render unsanitised."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import nh3
@@ -10,14 +11,17 @@ from grader.notebooks import text_of
 _MATH = re.compile(r"(\$\$.*?\$\$|\$[^$\n]*\$)", re.DOTALL)
 _TAG = re.compile(r"<(?!/?(?:b|i|u|em|strong|br|hr|sub|sup|p) ?/?>)(?=[a-zA-Z/!?])")
 _SCRIPT_LINK = re.compile(r"(?i)(javascript|vbscript)(?=\s*:)")
+_ATTACHMENT = re.compile(r"attachment(?=:([^\s)]{0,200}))")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 IMAGES = ("image/png", "image/jpeg", "image/gif")
 
 
-def markdown(text: str) -> str:
+def markdown(text: str, pictures: Collection[str] = ()) -> str:
     """No tag survives but bare formatting. What breaks a tag is invisible: in mathematics, a space."""
     parts = _MATH.split(text) if text.count("$") < 2000 else [text]
     text = "".join(_TAG.sub("< " if i % 2 else "<\u2060", part) for i, part in enumerate(parts))
+    # A picture that is named but not attached would stop Formgrader from showing the page at all.
+    text = _ATTACHMENT.sub(lambda found: found[0] + "\u2060" * (found[1] not in pictures), text)
     return _SCRIPT_LINK.sub("\\1\u2060", text)
 
 

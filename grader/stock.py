@@ -1,113 +1,158 @@
 """Plugs into nbgrader's own commands and Formgrader's buttons. `grader.use_engine` names these classes."""
 
+import glob
+import os
 import re
-import shutil
-from contextlib import ExitStack
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbconvert.exporters import Exporter, NotebookExporter
-from nbgrader.converters.base import BaseConverter
+from nbgrader import api
+from nbgrader.converters.base import BaseConverter, NbGraderException
 from nbgrader.preprocessors import ClearSolutions, SaveCells
+from traitlets.config import Config
 
 from grader.course import Course
-from grader.engine.batch import open_engine, publish
+from grader.engine.batch import graded_batches, open_engine, publish
+from grader.engine.plan import Plan, make_plan
 from grader.errors import GraderError
-from grader.intake.blueprint import load_assignment
-from grader.intake.submission import SECRET, TIMESTAMP
 from grader.records.deadlines import settle
 from grader.records.gradebook import Gradebook
-from grader.records.registering import RegisterCells
+from grader.records.registering import RegisterCells, keep_only_notebooks
+from grader.records.writer import update_records
 from grader.reports.pages import write_pages
-from grader.reports.summary import needs_attention
+from grader.reports.summary import needs_attention, printable
 from grader.results import Submission
-
-Converted = tuple[str, dict[str, Any]]
 
 
 def _course_of(converter: BaseConverter) -> Course:
-    """The course as nbgrader sees it, with whatever was given on its command line."""
+    """The course as nbgrader sees it, with whatever was given on its command line.
+
+    The bridge itself calls the hooks and picks the notebooks, so the engine is not told of them.
+    """
+    config = Config(
+        {section: Config(v) if isinstance(v, Config) else v for section, v in converter.config.items()}
+    )
+    for section in ("BaseConverter", "Autograde", "GenerateFeedback"):
+        config[section].update(pre_convert_hook=None, post_convert_hook=None)
+    config.Autograde.create_student = getattr(converter, "create_student", True)
+    config.HTMLExporter = Config()  # Formgrader sets its own
     directory = converter.coursedir
-    course = Course(converter.config, Path(directory.root), Path.cwd())
-    return course.with_directory(**directory.trait_values(config=True))
+    course = Course(config, Path(directory.root), Path.cwd())
+    return course.with_directory(**{**directory.trait_values(config=True), "notebook_id": "*"})
 
 
 class _Bridge(Exporter):
-    """nbgrader calls an exporter for each notebook. Ours does a whole submission, and hands back its files."""
+    """nbgrader lets a course choose a converter's exporter. Ours then takes over the converter's loop.
 
-    step = suffix = ""
+    That loop follows a student's links, gives up on a renamed notebook, and stops the class at a bad timestamp.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.file_extension = self.suffix
-        self._done: tuple[str, str] | None = None
+        self.converter = options["parent"]
+        self.course = _course_of(self.converter)
+        self.converter.convert_notebooks = self._convert
 
-    def work(self, book: Gradebook, assignment: str, student: str) -> None:
+    def work(self, book: Gradebook) -> list[str]:
+        """Returns what could not be done."""
         raise NotImplementedError
 
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Converted:  # type: ignore[override]
-        course, names = _course_of(self.parent), resources["nbgrader"]
-        which = names["assignment"], names["student"]
-        if self._done != which:
-            book = Gradebook(course)
-            with course.lock():
-                self.work(book, *which)
-            self._done = which
-        path = course.path(self.step, *which) / f"{names['notebook']}{self.suffix}"
-        path.chmod(0o664 if course.shared else 0o644)  # nbgrader writes it again, then sets its permissions
-        return path.read_text(encoding="utf-8"), {**resources, "output_extension": self.suffix}
+    def _convert(self) -> None:
+        try:
+            book = Gradebook(self.course)
+            with self.course.lock():
+                errors = self.work(book)
+        except GraderError as error:
+            errors = [str(error)]
+        for line in errors:
+            self.log.error("%s", printable(line))
+        if errors:
+            raise NbGraderException(errors[0])
+
+    def is_wanted(self, assignment: str, student: str) -> bool:
+        asked = self.converter.coursedir
+        return (
+            fnmatchcase(assignment, asked.assignment_id.rstrip("/"))
+            and fnmatchcase(student, asked.student_id)
+            and student not in asked.student_id_exclude.split(",")
+        )
+
+    def call_hook(self, which: str, folder: Path) -> None:
+        self.converter.notebooks = sorted(map(str, folder.glob("*.ipynb")))
+        getattr(self.converter, f"run_{which}_convert_hook")()
 
 
 class Autograder(_Bridge):
-    step, suffix = "autograded", ".ipynb"
+    def _plan(self, book: Gradebook, assignment: str) -> Plan:
+        asked = self.converter.coursedir
+        student = None if glob.has_magic(asked.student_id) else asked.student_id
+        standings = settle(book)
+        if asked.notebook_id != "*":  # as in stock, work is graded again if that notebook is not there
+            standings = [
+                s
+                for s in standings
+                if any(
+                    self.course.path("autograded", s.assignment, s.student).glob(f"{asked.notebook_id}.ipynb")
+                )
+            ]
+        plan = make_plan(book, standings, assignment, student, force=self.converter.force)
+        plan.submissions = [s for s in plan.submissions if self._is_submitted(s)]
+        return plan
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._warm: tuple[str, Any] | None = None
-        self._stack = stack = ExitStack()
-        converter: Any = self.parent
-        convert = converter.convert_notebooks
+    def _is_submitted(self, submission: Submission) -> bool:
+        if not any(submission.folder.iterdir()):
+            self.log.warning("%s is empty, so it is not a submission.", printable(str(submission.folder)))
+            return False
+        return self.is_wanted(submission.assignment, submission.student)
 
-        def convert_then_stop() -> None:  # an exporter is not told when the converter has finished
-            with stack:
-                convert()
+    def work(self, book: Gradebook) -> list[str]:
+        if not self.course.option("Execute", "enabled", True):
+            raise GraderError("grader does not take marks from saved outputs. Leave out --no-execute.")
+        asked = self.converter.coursedir.assignment_id.rstrip("/")
+        errors = []
+        for assignment in [name for name in book.registered if fnmatchcase(name, asked)] or [asked]:
+            plan = self._plan(book, assignment)
+            for warning in plan.warnings:
+                self.log.warning("%s", warning)
+            if plan.submissions:
+                self._grade(book, plan)
+            update_records(book, "stamp", plan.new_stamps)
+            self.log.info("%s: graded %d, %d unchanged", assignment, len(plan.submissions), plan.unchanged)
+            errors += plan.errors
+        return errors
 
-        converter.convert_notebooks = convert_then_stop
-
-    def work(self, book: Gradebook, assignment: str, student: str) -> None:
-        course = book.course
-        if self._warm is None or self._warm[0] != assignment:  # one engine serves the whole class
-            loaded = load_assignment(course, assignment, book.registered[assignment])
-            self._warm = (
-                assignment,
-                self._stack.enter_context(open_engine(book, [loaded], jobs=1, fork=False)),
-            )
-        submission = Submission(assignment, student, course.path("submitted", assignment, student))
-        graded = self._warm[1].submit(submission).result()
-        for standing in publish(book, [graded]):
-            for line in [
-                *(note for result in graded.notebooks.values() for note in result.notes),
-                *needs_attention(standing),
-            ]:
-                self.log.warning("%s, %s: %s", student, assignment, line)
+    def _grade(self, book: Gradebook, plan: Plan) -> None:
+        for submission in plan.submissions:
+            self.call_hook("pre", submission.folder)
+        jobs = min(len(os.sched_getaffinity(0)), len(plan.submissions))
+        with open_engine(book, plan.assignments, jobs=jobs, fork=jobs > 1) as engine:
+            for batch in graded_batches(engine, plan):
+                standings = {standing.student: standing for standing in publish(book, batch)}
+                for graded in batch:
+                    who = graded.submission
+                    notes = [note for result in graded.notebooks.values() for note in result.notes]
+                    for line in dict.fromkeys([*notes, *needs_attention(standings[who.student])]):
+                        self.log.warning("%s", printable(f"{who.student}, {who.assignment}: {line}"))
+                    self.call_hook("post", who.folder)
 
 
 class FeedbackPage(_Bridge):
-    step, suffix = "feedback", ".html"
+    """Stock would also copy in the files that the student's code wrote, and they could hold a hidden test."""
 
-    def work(self, book: Gradebook, assignment: str, student: str) -> None:
-        standings = [standing for standing in settle(book, [student]) if standing.assignment == assignment]
+    def work(self, book: Gradebook) -> list[str]:
+        standings = [s for s in settle(book) if self.is_wanted(s.assignment, s.student)]
         if not standings:
-            raise GraderError(f"{student} has no marks for {assignment}. Run `grader grade {assignment}`.")
-        # nbgrader has just copied in the files that the student's code wrote, and they could hold a hidden test.
-        folder = book.course.path("feedback", assignment, student)
-        for copied in book.course.path("autograded", assignment, student).iterdir():
-            if copied.is_dir():
-                shutil.rmtree(folder / copied.name, ignore_errors=True)
-            elif copied.name not in (TIMESTAMP, SECRET):
-                (folder / copied.name).unlink(missing_ok=True)
+            return [f"There are no marks for {self.converter.coursedir.assignment_id}. Run `grader grade`."]
+        folders = [self.course.path("autograded", s.assignment, s.student) for s in standings]
+        for folder in folders:
+            self.call_hook("pre", folder)
         write_pages(book, standings, force=True)
+        for folder in folders:
+            self.call_hook("post", folder)
+        return []
 
 
 class BlankAnswers(ClearSolutions):
@@ -125,6 +170,17 @@ class BlankAnswers(ClearSolutions):
 
 class Release(NotebookExporter):
     """nbgrader's steps for generating an assignment, with ours in place of two of them."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.converter = options["parent"]
+        self.converter._clean_old_notebooks = self._clean_old_notebooks
+
+    def _clean_old_notebooks(self, assignment_id: str, student_id: str) -> None:
+        """Stock refuses to add or remove a notebook once there are submissions."""
+        directory = self.converter.coursedir
+        with api.Gradebook(directory.db_url, directory.course_id) as book:
+            keep_only_notebooks(book, assignment_id, {Path(path).stem for path in self.converter.notebooks})
 
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         ours = {ClearSolutions: BlankAnswers, SaveCells: RegisterCells}

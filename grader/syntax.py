@@ -4,14 +4,21 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 MAX_PARSED = 200_000  # characters; a longer cell is data, and parsing it would cost a hundred times its size
-_MAGIC = re.compile(r"^(\s*)(?:\w+\s*=\s*)?[%!].*$", re.MULTILINE)
+_MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!].*|[\w.]+\?\??)$", re.MULTILINE)
+_NOT_RUN_AS_PYTHON = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 def parse(source: str) -> ast.Module:
     """The cell's syntax tree, with IPython's magics left out; empty if it does not parse."""
-    if len(source) <= MAX_PARSED:
+    if len(source) <= MAX_PARSED and not _NOT_RUN_AS_PYTHON.match(source):
         for magics in (False, True):
             try:
                 with warnings.catch_warnings(action="ignore"):
@@ -21,34 +28,122 @@ def parse(source: str) -> ast.Module:
     return ast.Module([], [])
 
 
-def _bound(tree: ast.AST) -> Iterator[str]:
+def _in_scope(tree: ast.AST) -> Iterator[ast.AST]:
+    """The nodes of `tree`, without the insides of its functions, classes and comprehensions."""
     waiting = [tree]
     while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.alias):
-            yield (node.asname or node.name).partition(".")[0]
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
-        elif not isinstance(node, ast.Lambda | ast.comprehension):
+        yield (node := waiting.pop())
+        if not isinstance(node, _SCOPES):
             waiting += ast.iter_child_nodes(node)
+
+
+def bound_name(node: ast.AST) -> str | None:
+    """The name that this node itself sets or deletes; `*` for a star import."""
+    if isinstance(node, ast.Name):
+        return None if isinstance(node.ctx, ast.Load) else node.id
+    if isinstance(node, ast.alias):
+        return (node.asname or node.name).partition(".")[0]
+    if isinstance(node, ast.arg):
+        return node.arg
+    return node.name if isinstance(node, (*_DEFINITIONS, ast.ExceptHandler)) else None
+
+
+def raises_not_implemented(node: ast.AST) -> bool:
+    match node:
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+    return False
+
+
+@dataclass(eq=False)
+class Statement:
+    """One of a cell's top-level statements."""
+
+    node: ast.stmt
+
+    @property
+    def lines(self) -> range:
+        """Counted from 0, decorators included."""
+        first = min(node.lineno for node in [self.node, *getattr(self.node, "decorator_list", [])])
+        return range(first - 1, self.node.end_lineno or first)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, _IMPORTS)
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, _DEFINITIONS)
+
+    @property
+    def is_unwritten(self) -> bool:
+        """Whether it is a function with nothing in it yet."""
+        return isinstance(self.node, _FUNCTIONS) and all(
+            isinstance(line, ast.Pass)
+            or raises_not_implemented(line)
+            or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+            for line in self.node.body
+        )
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two statements that differ only in layout and comments."""
+        try:
+            return ast.dump(self.node)
+        except (RecursionError, ValueError):
+            return str(id(self))
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        nodes = (node for node in _in_scope(self.node) if not isinstance(getattr(node, "ctx", None), ast.Del))
+        return frozenset(filter(None, map(bound_name, nodes)))
+
+    @cached_property
+    def changes(self) -> frozenset[str]:
+        """The variables that it seems to change in place, as `W[0] = 1` and `steps.append(x)` do."""
+        names = set()
+        for node in _in_scope(self.node):
+            match node:
+                case ast.Expr(ast.Call(ast.Attribute(part))):
+                    pass
+                case ast.Attribute(part, ctx=ast.Store()) | ast.Subscript(part, ctx=ast.Store()):
+                    pass
+                case _:
+                    continue
+            while isinstance(part, ast.Attribute | ast.Subscript):
+                part = part.value
+            if isinstance(part, ast.Name):
+                names.add(part.id)
+        return frozenset(names)
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        """The global names that it reads, now or when it is called."""
+        names = set()
+        for node in _in_scope(self.node):
+            if isinstance(node, _SCOPES):
+                inside = list(ast.walk(node))
+                read = {part.id for part in inside if isinstance(part, ast.Name)}
+                names |= read.difference(map(bound_name, inside))
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+                names.add(node.id)
+            elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+                names.add(node.target.id)
+        return frozenset(names)
+
+
+def statements(source: str) -> list[Statement]:
+    return [Statement(node) for node in parse(source).body]
 
 
 def defined_names(source: str, *, imports: bool = True) -> frozenset[str]:
     """The global names that the cell binds."""
-    body = [
-        node for node in parse(source).body if imports or not isinstance(node, ast.Import | ast.ImportFrom)
-    ]
-    return frozenset(_bound(ast.Module(body, [])))
+    return frozenset().union(*(s.binds for s in statements(source) if imports or not s.is_import))
 
 
 def used_names(source: str) -> frozenset[str]:
+    """Every name in the cell, global or not."""
     return frozenset(node.id for node in ast.walk(parse(source)) if isinstance(node, ast.Name))
-
-
-def import_lines(source: str) -> list[str]:
-    return [_text(node) for node in parse(source).body if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
 def definitions(source: str) -> str:
@@ -56,7 +151,7 @@ def definitions(source: str) -> str:
     return "\n".join(
         _text(node)
         for node in parse(source).body
-        if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+        if isinstance(node, (*_IMPORTS, *_DEFINITIONS))
         or isinstance(node, ast.Assign)
         and not any(isinstance(part, ast.Call) for part in ast.walk(node))
     )

@@ -1,9 +1,10 @@
 """Grades one notebook: plain data in, plain data out. Every way of grading comes through `grade_notebook`."""
 
 import marshal
+import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -12,8 +13,7 @@ from grader.engine import plain
 from grader.files import digest
 from grader.hidden import CheckName
 from grader.intake.blueprint import Blueprint, Slot
-from grader.intake.matching import same_text
-from grader.intake.repair import Rebuilt
+from grader.intake.changes import Rebuilt
 from grader.judge.check import Check
 from grader.judge.student import Student
 from grader.notebooks import Cell, Notebook, new_cell, new_notebook
@@ -34,6 +34,7 @@ class Job:
     shipped: list[str]  # those of `files` that are the instructor's
     student: str
     limits: Limits
+    secrets_in_files: bool = False  # an earlier notebook met hidden material, and then wrote files
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Executed:
     notebook: Notebook
     result: NotebookResult
     new_files: dict[str, bytes]
+    met_secrets: bool = False
 
 
 @lru_cache(maxsize=128)
@@ -59,9 +61,10 @@ def stored_cell(blueprint: Blueprint, position: int, cell: Rebuilt) -> Cell:
     """The cell as it goes into `autograded/`, not yet run. Its `grader` metadata says what feedback may show."""
     slot = None if cell.slot is None else blueprint.slots[cell.slot]
     kind, source, attachments = cell.kind, cell.source, cell.attachments
-    if kind != "code" and not (slot and source == slot.source and kind == slot.kind):
-        kind, source = "markdown", (safe.raw_as_markdown if kind == "raw" else safe.markdown)(source)
+    if kind != "code" and not (slot and source in (slot.source, slot.visible) and kind == slot.kind):
         attachments = safe.attachments(attachments)
+        source = safe.raw_as_markdown(source) if kind == "raw" else safe.markdown(source, attachments)
+        kind = "markdown"
     elif slot:
         attachments = slot.attachments
     notes = {"own": True} if slot is None else {"visible": slot.visible} if slot.locked else {}
@@ -79,10 +82,14 @@ class Run:
         self.sources: dict[str, str] = {}
         self.count = 0
         # Once the child has met hidden material, whatever it prints could repeat it, so feedback shows none.
-        self.met_hidden_test = False
+        self.met_hidden_test = job.secrets_in_files
         self.met_hidden_cases = False
         self.answers: list[str] = []  # the student's work since the last test
         self.after_test = False
+
+    @property
+    def is_public(self) -> bool:
+        return not self.met_hidden_test and not self.met_hidden_cases
 
     def cell(self, position: int, cell: Rebuilt) -> Cell:
         slot = None if cell.slot is None else self.job.blueprint.slots[cell.slot]
@@ -95,42 +102,41 @@ class Run:
             self.code(slot, cell, stored)
         if slot and slot.is_answer:
             self.answer(slot, cell)
+        elif slot is None and cell.kind == "code" and cell.source.strip() and not self.after_test:
+            self.answers.append(cell.source)
         elif slot and slot.points is not None and not slot.is_test:
             self.result.scores[slot.grade_id] = None
             self.result.answers[slot.grade_id] = digest(other.source for other in self.job.cells)
         return stored
 
     def answer(self, slot: Slot, cell: Rebuilt) -> None:
-        blank = same_text(cell.source, slot.visible) or not cell.source.strip() and not cell.attachments
-        self.result.answers[slot.grade_id] = "" if blank else digest([cell.source])
-        self.answers = [cell.source] if self.after_test else [*self.answers, cell.source]
+        work = digest([cell.source, cell.elsewhere, repr(safe.attachments(cell.attachments))])
+        self.result.answers[slot.grade_id] = "" if cell.blank else work
+        self.answers = [work] if self.after_test else [*self.answers, work]
         self.after_test = False
         if slot.points is not None:
-            self.result.scores[slot.grade_id] = 0.0 if blank else None
+            self.result.scores[slot.grade_id] = 0.0 if cell.blank else None
 
     def code(self, slot: Slot | None, cell: Rebuilt, stored: Cell) -> None:
         blueprint, file = self.job.blueprint, f"{CELL_FILE}{self.count}>"
         self.sources[file] = cell.source
         instructors = slot is not None and not slot.is_answer and cell.source == slot.source
-        if instructors and blueprint.has_plain_tests:
-            step = Step(file, cell.source, True, uses=_uses(cell.source), answers=blueprint.answer_names)
-        else:
-            step = Step(file, cell.source)
-        self.met_hidden_test |= bool(slot and slot.hidden and instructors)
+        step = Step(file, cell.source, instructors and blueprint.has_plain_tests)
+        if slot and slot.hidden and instructors:
+            self.met_hidden_test = True
+            del self.sources[file]
         ran = self.keep(self.session.run(step), stored)
         if ran.stopped:
             stored["metadata"]["grader"]["error"] = ran.stopped
             self.result.attention.append(f"{slot and slot.grade_id or f'cell {self.count}'}: {ran.stopped}")
-        elif ran.error and ran.error.type != "NotImplementedError" and not (slot and slot.hidden):
+        elif ran.error and ran.error.type != "NotImplementedError" and file in self.sources:
             line = ran.error.place[1] if ran.error.place[0] == file else 0
-            message = "" if self.met_hidden_test else ran.error.message[:300]
+            message = plain.message_of(ran.error, cell.source, quotable=self.is_public)[:300]
             stored["metadata"]["grader"]["error"] = (
                 f"This cell stopped with {plain.error_name(ran.error)}"
                 + (f" on line {line}" if plain.line_of(cell.source, line) else "")
                 + (f": {message}" if message else ".")
             )
-        if slot and slot.hidden:
-            del self.sources[file]
 
     def keep(self, ran: Ran, stored: Cell) -> Ran:
         outputs = [dict(output) for output in ran.outputs]
@@ -149,7 +155,7 @@ class Run:
                 }
             )
         stored.update(outputs=outputs, execution_count=self.count)
-        stored["metadata"]["grader"]["public"] = not self.met_hidden_test and not self.met_hidden_cases
+        stored["metadata"]["grader"]["public"] = self.is_public
         return ran
 
     def test(self, slot: Slot, stored: Cell) -> None:
@@ -167,7 +173,10 @@ class Run:
         code = plain.compile_test(slot.source, file, tuple(answers))
         self.met_hidden_test |= bool(slot.hidden)
         ran = self.session.run(Step(file, slot.source, True, code, slot.visible, _uses(slot.source), answers))
-        return plain.mark(slot, self.keep(ran, stored), self.sources, quotable=not self.met_hidden_test)
+        if pattern := self.job.blueprint.ignored_stderr:
+            texts = [output["text"] for output in ran.outputs if output.get("name") == "stderr"]
+            ran = replace(ran, complaint=ran.complaint and not all(re.search(pattern, t) for t in texts))
+        return plain.mark(slot, self.keep(ran, stored), self.sources, quotable=self.is_public)
 
     def judged(self, slot: Slot, name: CheckName, stored: Cell) -> Verdict:
         """The cell's visible lines are the student's self-check. They are not run: the judge alone decides."""
@@ -177,6 +186,8 @@ class Run:
             verdict = check.judge(
                 Student(self.job.student, lambda request: self.session.ask(request, budget))
             )
+        if self.met_hidden_test:  # it quotes what the student's code returned or raised
+            verdict.detail = ""
         share = verdict.earned / verdict.possible
         verdict.earned, verdict.possible = (
             points if share >= 1 else round(max(0.0, share) * points, 4),
@@ -202,4 +213,5 @@ def grade_notebook(job: Job, sandbox: Sandbox, find_check: Callable[[CheckName],
     with open_session(job, sandbox) as session:
         run = Run(job, session, find_check)
         cells = [run.cell(position, cell) for position, cell in enumerate(job.cells)]
-        return Executed(new_notebook(cells, job.blueprint.metadata), run.result, session.new_files())
+        notebook = new_notebook(cells, job.blueprint.metadata)
+        return Executed(notebook, run.result, session.new_files(), not run.is_public)

@@ -4,13 +4,16 @@ import ast
 import builtins
 import marshal
 import math
+import re
 import warnings
 from functools import lru_cache
 
 from grader.intake.blueprint import Slot
 from grader.results import Verdict
 from grader.sandbox.calls import VET
+from grader.sandbox.guard import GIVEN
 from grader.sandbox.replies import Error, Ran
+from grader.syntax import bound_name
 
 _CAUSES = {
     "none": "Your function returned None. Is a `return` missing?",
@@ -23,43 +26,75 @@ _TYPES = {
     "MemoryError": "Your code asked for more memory than the limit allows.",
     "RecursionError": "Your function keeps calling itself without reaching an end.",
 }
+_COMPUTED = (ast.Call, ast.Attribute, ast.Subscript)
+_NAMING = re.compile(r"name '(\w+)' is not defined|No module named '([\w.]+)'")
 
 
 class _Vetting(ast.NodeTransformer):
-    """Passes what the answers return, and any call's result that is compared, through the guard."""
+    """Passes the answers, what they return, and whatever else is compared, through the guard.
 
-    def __init__(self, answers: tuple[str, ...]) -> None:
+    Other names are read as the instructor left them, while the student's functions go on seeing their own.
+    """
+
+    def __init__(self, tree: ast.Module, answers: tuple[str, ...]) -> None:
         self._answers = answers
+        self._local = set(map(bound_name, ast.walk(tree)))
 
     def _vetted(self, node: ast.expr, from_answer: bool) -> ast.expr:
         return ast.copy_location(
             ast.Call(ast.Name(VET, ast.Load()), [node, ast.Constant(from_answer)], []), node
         )
 
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if isinstance(node.ctx, ast.Load) and node.id in self._answers:
+            return self._vetted(node, True)
+        if node.id in self._local:
+            return node
+        given, name = ast.Name(GIVEN, ast.Load()), ast.Constant(node.id)
+        is_given = ast.Compare(name, [ast.In()], [given])
+        return ast.copy_location(ast.IfExp(is_given, ast.Subscript(given, name, ast.Load()), node), node)
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
+        is_answer = isinstance(node.func, ast.Name) and node.func.id in self._answers
         self.generic_visit(node)
-        return (
-            self._vetted(node, True)
-            if isinstance(node.func, ast.Name) and node.func.id in self._answers
-            else node
-        )
+        return self._vetted(node, True) if is_answer else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
-        sides = [
-            self._vetted(side, False) if isinstance(side, ast.Call | ast.Attribute | ast.Subscript) else side
+        node.left, *node.comparators = (
+            side
+            if getattr(side, "attr", "") == "ANY" or not isinstance(side, _COMPUTED)
+            else self._vetted(side, False)
             for side in [node.left, *node.comparators]
-        ]
-        node.left, *node.comparators = sides
+        )
         return node
+
+    def visit_match_case(self, node: ast.match_case) -> ast.match_case:
+        return node  # a pattern must stay a plain name
+
+
+def _as_python(source: str) -> str:
+    try:
+        ast.parse(source)
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager
+
+        leading = "\n" * (
+            len(source) - len(source.lstrip("\n"))
+        )  # IPython drops these, and would shift the lines
+        return leading + TransformerManager().transform_cell(source)
+    return source
 
 
 @lru_cache(maxsize=1024)
 def compile_test(source: str, file: str, answers: tuple[str, ...]) -> bytes:
-    """The test's statements and its last expression; empty if it needs IPython, as a magic does."""
+    """The test's statements and its last expression; empty if only IPython can run it, as with `%%time`."""
+    if source.lstrip().startswith("%%"):
+        return b""
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.fix_missing_locations(_Vetting(answers).visit(ast.parse(source, file)))
+            tree = ast.parse(source := _as_python(source), file)
+            tree = ast.fix_missing_locations(_Vetting(tree, answers).visit(tree))
             last = None
             if tree.body and isinstance(end := tree.body[-1], ast.Expr):
                 after = source.split("\n")[(end.end_lineno or 1) - 1].encode()[end.end_col_offset :]
@@ -69,6 +104,13 @@ def compile_test(source: str, file: str, answers: tuple[str, ...]) -> bytes:
             return marshal.dumps((compile(tree, file, "exec", optimize=0), last))
     except (SyntaxError, ValueError):
         return b""
+
+
+def message_of(error: Error, shown: str, *, quotable: bool) -> str:
+    """The error's own words. Once they could hold a secret, only those that name something in `shown`."""
+    named = _NAMING.fullmatch(error.message)
+    name = named and (named[1] or named[2])
+    return error.message if quotable or name and re.search(rf"\b{re.escape(name)}\b", shown) else ""
 
 
 def error_name(error: Error) -> str:
@@ -95,9 +137,10 @@ def _explain(slot: Slot, error: Error, sources: dict[str, str], quotable: bool) 
         lines.append(f"  test:  {visible}")
     if place := line_of(sources.get(error.place[0], ""), error.place[1]):
         lines.append(f"  at:    {place}")
-    if quotable and error.message:
-        lines.append(error.message[:600])
-    return "\n".join(filter(None, [*lines, _TYPES.get(name) or _CAUSES.get(error.cause)]))
+    lines.append(message_of(error, f"{visible} {place}", quotable=quotable)[:600])
+    about_shape = name == "AssertionError" and re.search(r"\bshape\b", line_of(slot.source, error.test_line))
+    cause = _TYPES.get(name) or _CAUSES.get(error.cause or ("shape" if about_shape else ""))
+    return "\n".join(filter(None, [*lines, cause]))
 
 
 def mark(slot: Slot, ran: Ran, sources: dict[str, str], quotable: bool) -> Verdict:

@@ -11,8 +11,10 @@ from grader.course import Course
 from grader.engine.notebook import Executed, Job, stored_cell
 from grader.files import without_clashes, write_tree
 from grader.intake.blueprint import Assignment, Blueprint
-from grader.intake.repair import Rebuilt, repair
-from grader.intake.submission import SECRET, TIMESTAMP, Found, stamp_of, take_in
+from grader.intake.changes import Rebuilt
+from grader.intake.choosing import Found
+from grader.intake.repair import repair
+from grader.intake.submission import SECRET, TIMESTAMP, stamp_of, take_in
 from grader.notebooks import Notebook, new_cell, new_notebook
 from grader.results import Graded, NotebookResult, Submission
 
@@ -20,13 +22,27 @@ from grader.results import Graded, NotebookResult, Submission
 def _not_run(found: Found) -> tuple[Notebook, NotebookResult]:
     """A blank notebook under the reason, so that Formgrader has a page on which to mark it by hand."""
     blueprint, result = found.blueprint, found.result
-    blank = [Rebuilt(i, slot.kind, slot.source) for i, slot in enumerate(blueprint.slots)]
+    blank = [
+        Rebuilt(i, s.kind, s.visible if s.is_answer else s.source) for i, s in enumerate(blueprint.slots)
+    ]
     reason = new_cell(
         "markdown", safe.markdown(f"**Not graded.** {result.problem or result.notes[0]}"), "not-graded"
     )
     cells = [reason, *(stored_cell(blueprint, i, cell) for i, cell in enumerate(blank))]
     scores = {s.grade_id: None if result.problem else 0.0 for s in blueprint.slots if s.points is not None}
     return new_notebook(cells, blueprint.metadata), replace(result, scores=scores)
+
+
+def _as_released(blueprint: Blueprint, cells: list[Rebuilt]) -> bytes:
+    """The repaired notebook's code without its tests, for a later notebook to `%run`."""
+    code = []
+    for position, cell in enumerate(cells):
+        slot = None if cell.slot is None else blueprint.slots[cell.slot]
+        if cell.kind == "code" and not cell.skipped and not (slot and slot.is_test):
+            code.append(
+                new_cell("code", slot.visible if slot and slot.locked else cell.source, str(position))
+            )
+    return json.dumps(new_notebook(code, blueprint.metadata)).encode()
 
 
 def _mode(course: Course) -> int:
@@ -51,14 +67,30 @@ def grade_submission(
     files = dict(intake.files)
     exchange = {name: files.pop(name) for name in (TIMESTAMP, SECRET) if name in files}
     shipped = [name for name, data in assignment.files.items() if files.get(name) is data]
-    results, notebooks = {}, {}
+    results, notebooks, secrets_in_files = {}, {}, False
+    earlier: list[tuple[Blueprint, list[Rebuilt]]] = []
     for found in intake.notebooks:
         if found.matching is None:
             notebook, result = _not_run(found)
         else:
             cells, notes = repair(found.matching)
+            wanted = {
+                f"{blueprint.name}.ipynb": _as_released(blueprint, theirs)
+                for blueprint, theirs in earlier
+                if any(blueprint.name in cell.source for cell in cells if cell.kind == "code")
+            }
+            earlier.append((found.blueprint, cells))
+            limits = course.settings.limits()
             executed = run(
-                Job(found.blueprint, cells, files, shipped, submission.student, course.settings.limits())
+                Job(
+                    found.blueprint,
+                    cells,
+                    files | wanted,
+                    shipped,
+                    submission.student,
+                    limits,
+                    secrets_in_files,
+                )
             )
             notebook, result = executed.notebook, executed.result
             result.notes = found.result.notes + notes
@@ -70,6 +102,7 @@ def grade_submission(
                 and not any(map(course.ignores, name.split("/")))
             }
             files = without_clashes(files | written, keep=written) if written else files
+            secrets_in_files |= bool(written) and executed.met_secrets
         results[found.blueprint.name] = result
         notebooks[f"{found.blueprint.name}.ipynb"] = json.dumps(notebook).encode()
     staged = staging / os.urandom(8).hex()

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import sys
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +14,12 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import digest
 from grader.hidden import DELIMITERS, MARK_SCHEME, CheckName, hidden_lines, named_check, without
-from grader.intake.reading import Unreadable, load_cells, source_of
+from grader.intake.reading import Unreadable, load_cells, normal, source_of
+from grader.intake.unsupported import config_warnings, missing_libraries
 from grader.notebooks import Cell, grade_id, role, text_of
 from grader.results import RegisteredCell, RegisteredNotebook
 from grader.scheme import scheme_files
-from grader.syntax import defined_names, used_names
+from grader.syntax import defined_names, statements
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,24 @@ class Slot:
     locked: bool = False
     points: float | None = None
     is_task: bool = False
-    hidden: frozenset[int] = frozenset()
+    hidden: frozenset[int] = frozenset()  # the lines of hidden tests and of the mark scheme
     check: CheckName | None = None
     names: frozenset[str] = frozenset()  # what an answer must define
     model_names: frozenset[str] = frozenset()  # all that the model answer defines
+    tested_by: int | None = None  # the slot of the first test of an answer
     attachments: Any = None
 
     @property
     def is_test(self) -> bool:
         return self.points is not None and self.kind == "code" and not self.is_answer and not self.is_task
+
+    @cached_property
+    def text(self) -> str:
+        return normal(self.visible[:20_000])
+
+    @cached_property
+    def defines(self) -> frozenset[str]:
+        return defined_names(self.source) if self.kind == "code" else frozenset()
 
 
 @dataclass(frozen=True)
@@ -50,10 +62,44 @@ class Blueprint:
     name: str
     slots: list[Slot]
     metadata: dict[str, Any]
+    ignored_stderr: str = ""  # nbgrader's IgnorePattern
 
     @cached_property
     def answer_names(self) -> list[str]:
         return sorted({name for slot in self.slots for name in slot.model_names})
+
+    @cached_property
+    def required_names(self) -> frozenset[str]:
+        return frozenset().union(*(slot.names for slot in self.slots))
+
+    @cached_property
+    def reused_names(self) -> frozenset[str]:
+        """Those that the instructor sets in more than one place, so that a name alone identifies no answer."""
+        counts = Counter(
+            name for slot in self.slots if not slot.is_test for name in slot.model_names or slot.defines
+        )
+        return frozenset(name for name, count in counts.items() if count > 1)
+
+    @cached_property
+    def placeholders(self) -> frozenset[str]:
+        """The statements that stand in for answers in the released notebook, by `Statement.key`."""
+        answers = (slot for slot in self.slots if slot.names)
+        return frozenset(s.key for slot in answers for s in statements(slot.visible) if s.binds & slot.names)
+
+    @cached_property
+    def released(self) -> frozenset[str]:
+        """The statements of the read-only cells, by `Statement.key`."""
+        given = (slot for slot in self.slots if slot.locked and slot.kind == "code")
+        return frozenset(s.key for slot in given for s in statements(slot.source) if s.binds)
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        """The text by which a copy of this notebook is known."""
+        return frozenset(slot.text for slot in self.slots if slot.text and not slot.is_answer)
+
+    @cached_property
+    def test_texts(self) -> frozenset[str]:
+        return frozenset(slot.text for slot in self.slots if slot.text and slot.is_test)
 
     @cached_property
     def has_plain_tests(self) -> bool:
@@ -94,6 +140,8 @@ def _slot(course: Course, cell: Cell, position: int, stored: RegisteredCell | No
     metadata = {key: value for key, value in cell["metadata"].items() if key != "nbgrader"}
     if stored is None:
         source = source_of(cell)
+        if course.option("ClearSolutions", "begin_solution_delimeter", "BEGIN SOLUTION") in source:
+            source = ""  # read from source/, for want of a release: it must not be restored for a student
         return Slot(cell_id, cell["cell_type"], source, source, metadata, attachments=cell.get("attachments"))
 
     def region(section: str, word: str, usual: tuple[str, str]) -> set[int]:
@@ -104,6 +152,7 @@ def _slot(course: Course, cell: Cell, position: int, stored: RegisteredCell | No
         return hidden_lines(stored.source, (begin, end))
 
     hidden = region("ClearHiddenTests", "test", DELIMITERS)
+    secret = hidden | region("ClearMarkScheme", "mark_scheme", MARK_SCHEME)
     metadata["nbgrader"] = {
         "cell_type": stored.kind,
         "checksum": stored.checksum or "",
@@ -119,35 +168,59 @@ def _slot(course: Course, cell: Cell, position: int, stored: RegisteredCell | No
         cell_id,
         stored.kind,
         stored.source,
-        without(stored.source, hidden | region("ClearMarkScheme", "mark_scheme", MARK_SCHEME)),
+        without(stored.source, secret),
         metadata,
         grade_id=stored.name,
         is_answer=stored.is_answer,
         locked=not stored.is_answer,
         points=stored.points,
         is_task=stored.is_task,
-        hidden=frozenset(hidden),
+        hidden=frozenset(secret),
         check=named_check(stored.source, hidden, f"{where}, cell {stored.name}") if hidden else None,
         attachments=cell.get("attachments"),
     )
 
 
 def _with_names(slots: list[Slot], models: dict[str, str]) -> list[Slot]:
-    """An answer is known by the names that its blank defines, and those of the model's that are used later."""
-    named, used = [], frozenset[str]()
-    for slot in reversed(slots):
-        if slot.is_answer and slot.kind == "code":
-            blank = defined_names(slot.source, imports=False)
-            model = defined_names(models.get(slot.grade_id, ""), imports=False) | blank
-            slot = replace(slot, names=model & used or blank or model, model_names=model)
-        elif slot.kind == "code":
-            used |= used_names(slot.source) | ({slot.check.name} if slot.check else set())
-        named.append(slot)
-    return named[::-1]
+    """An answer is known by the names that the model adds to its blank, and that the blank or later cells use."""
+    used: set[str] = set()
+    first_test: dict[str, int] = {}  # by the names that it uses; under "", the next test of any kind
+    named = list(slots)
+    for index, slot in reversed(list(enumerate(slots))):
+        if slot.kind != "code":
+            continue
+        body = statements(models.get(slot.grade_id, slot.source) if slot.is_answer else slot.source)
+        if slot.is_answer:
+            blank = {s.key: s.binds for s in statements(slot.visible) if not s.is_import}
+            offered = frozenset().union(*blank.values())
+            written = frozenset().union(*(s.binds for s in body if not s.is_import and s.key not in blank))
+            names = written & (used | offered) or written or offered
+            tests = [first_test.pop(name) for name in names if name in first_test]
+            tested_by = min(tests, default=first_test.get(""))
+            named[index] = replace(slot, names=names, model_names=written | offered, tested_by=tested_by)
+        uses = {slot.check.name} if slot.check else set()
+        local: set[str] = set()
+        for statement in body:
+            uses |= statement.uses - local
+            local |= statement.binds
+        used |= uses
+        if slot.is_test:
+            first_test.update(dict.fromkeys([*uses, ""], index))
+    return named
+
+
+def _with_own_ids(slots: list[Slot]) -> list[Slot]:
+    """A header notebook may bring an id that the assignment has too."""
+    counts = Counter(slot.id for slot in slots)
+    return [slot if counts[slot.id] == 1 else replace(slot, id=f"cell-{i}") for i, slot in enumerate(slots)]
 
 
 def _paths(course: Course, assignment: str, notebook: str) -> list[Path]:
     return [course.path(step, assignment) / f"{notebook}.ipynb" for step in ("source", "release")]
+
+
+def _language(metadata: dict[str, Any]) -> str:
+    return (metadata.get("language_info") or {}).get("name") or "python"
 
 
 def load_blueprint(course: Course, assignment: str, registered: RegisteredNotebook) -> Blueprint:
@@ -158,7 +231,7 @@ def load_blueprint(course: Course, assignment: str, registered: RegisteredNotebo
         )
     cells, metadata = _cells_of(release if release.is_file() else source)
     kernel = json.loads(registered.kernelspec or "{}") or metadata.get("kernelspec", {})
-    if (language := kernel.get("language", "python")).lower() != "python":
+    if not (language := kernel.get("language") or _language(metadata)).lower().startswith("python"):
         raise GraderError(
             f"{source} is for the {language} kernel. grader runs Python only: use stock nbgrader."
         )
@@ -174,8 +247,13 @@ def load_blueprint(course: Course, assignment: str, registered: RegisteredNotebo
     ]
     models = {grade_id(cell): source_of(cell) for cell in _cells_of(source)[0]} if source.is_file() else {}
     kept = {"kernelspec": kernel, "language_info": metadata.get("language_info")}
+    ignoring = course.option("IgnorePattern", "enabled", False)
     return Blueprint(
-        assignment, registered.name, _with_names(slots, models), {k: v for k, v in kept.items() if v}
+        assignment,
+        registered.name,
+        _with_names(_with_own_ids(slots), models),
+        {key: value for key, value in kept.items() if value},
+        course.option("IgnorePattern", "pattern", "") if ignoring else "",
     )
 
 
@@ -211,10 +289,18 @@ def load_assignment(course: Course, name: str, notebooks: list[RegisteredNoteboo
             *(scheme.version for scheme in schemes.values()),
             repr((settings.limits(), settings.notebook_mb, settings.submission_mb)),
             repr((settings.readable, settings.environment)),
+            repr([course.option("Autograde", "exclude_overwriting", {}).get(name)]),
+            *(blueprint.ignored_stderr for blueprint in blueprints),
         ]
     )
     warnings = [warning for registered in notebooks for warning in _unbuilt(course, name, registered)]
-    return Assignment(name, blueprints, files, schemes, version, warnings)
+    code = [s.source for b in blueprints for s in b.slots if s.kind == "code" and not s.is_test]
+    if missing := missing_libraries(code, files):
+        warnings.append(
+            f"{name} imports {', '.join(missing)}, but that is not installed in {sys.prefix}, where student code "
+            f"runs. Install it, then run `grader grade {name} --force`."
+        )
+    return Assignment(name, blueprints, files, schemes, version, warnings + config_warnings(course))
 
 
 def _shipped_files(course: Course, folder: Path) -> dict[str, bytes]:

@@ -3,122 +3,145 @@
 import bisect
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from grader.intake.blueprint import Blueprint, Slot
-from grader.intake.reading import Submitted
+from grader.intake.reading import Submitted, same_text
 
 SIMILAR = 0.6  # the share of words that an edited cell still has in common with the original
-
-
-def same_text(a: str, b: str) -> bool:
-    return a == b or a.split() == b.split()
+_POSITIONAL = re.compile(r"(cell-?)?\d{1,4}")  # such ids are handed out afresh when a cell is added
 
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text[:5000]))
 
 
-def _similarity(a: set[str], b: set[str]) -> float:
-    return len(a & b) / len(a | b) if a or b else 1.0
+def is_blank(cell: Submitted, slot: Slot) -> bool:
+    return not cell.source.strip() or same_text(cell.source, slot.visible)
 
 
 class Matching:
-    """`copies[i]` lists the student's cells that are slot `i`, in their order. The rest are `own`."""
+    """`copies[i]` lists the student's cells that are slot `i`, in their order. The rest are `own`.
+
+    A cell is known by its labels, or else by its exact text, or else by what it holds and where it stands.
+    """
 
     def __init__(self, blueprint: Blueprint, cells: list[Submitted]) -> None:
-        self.slots = blueprint.slots
-        self.cells = cells
-        self.copies: dict[int, list[Submitted]] = defaultdict(list)
-        self.own: list[Submitted] = []
+        self.blueprint, self.slots, self.cells = blueprint, blueprint.slots, cells
+        self._slot_of = self._by_label()
+        self._group()
+        if self.own and not all(self.copies):
+            self._match_by_text(only_unique=True)
+            self._match_by_place()
+            self._match_by_text(only_unique=False)
+
+    def _by_label(self) -> dict[Submitted, int]:
         by_grade_id = {slot.grade_id: i for i, slot in enumerate(self.slots) if slot.grade_id}
-        by_id = {slot.id: i for i, slot in enumerate(self.slots)}
-        for cell in cells:
-            index = by_grade_id.get(cell.grade_id)
-            by_its_id = by_id.get(cell.id)
-            if index is None or by_its_id is not None and self.slots[by_its_id].grade_id:
-                index = by_its_id
-            (self.own if index is None else self.copies[index]).append(cell)
-        if self.own and self.missing():
-            self._match_by_text()
-            self._match_by_similarity()
+        by_id = {slot.id: i for i, slot in enumerate(self.slots) if not _POSITIONAL.fullmatch(slot.id)}
+        carried = {cell.grade_id for cell in self.cells} | {""}
+        found = {}
+        for cell in self.cells:
+            index, other = by_grade_id.get(cell.grade_id), by_id.get(cell.id)
+            if index is None or other is not None and self.slots[other].grade_id not in carried:
+                index = other
+            if index is not None:
+                found[cell] = index
+        return found
 
-    def missing(self) -> list[int]:
-        return [i for i in range(len(self.slots)) if not self.copies.get(i)]
+    def _group(self) -> None:
+        self.copies: list[list[Submitted]] = [[] for _ in self.slots]
+        self.own: list[Submitted] = []
+        for cell in self.cells:
+            (self.copies[self._slot_of[cell]] if cell in self._slot_of else self.own).append(cell)
 
-    def take(self, index: int, cell: Submitted) -> None:
-        self.own.remove(cell)
-        self.copies[index].append(cell)
+    def _match_by_text(self, *, only_unique: bool) -> None:
+        counts = Counter(slot.text for slot in self.slots)
+        wanted = defaultdict(list)
+        for index, slot in enumerate(self.slots):
+            if not self.copies[index] and slot.text and (counts[slot.text] == 1 or not only_unique):
+                wanted[slot.text].append(index)
+        for cell in self.own:
+            if wanted.get(cell.text):
+                self._slot_of[cell] = wanted[cell.text].pop(0)
+        self._group()
 
-    def _match_by_text(self) -> None:
-        texts = [" ".join(slot.visible.split()) for slot in self.slots]
-        counts = Counter(texts)
-        unique = {texts[i]: i for i in self.missing() if texts[i] and counts[texts[i]] == 1}
-        for cell in list(self.own):
-            if (index := unique.pop(" ".join(cell.source[:100_000].split()), None)) is not None:
-                self.take(index, cell)
+    def _match_by_place(self) -> None:
+        anchors = in_order([(copies[0].position, i) for i, copies in enumerate(self.copies) if copies])
+        for (after, start), (before, end) in pairwise(
+            [(-1, -1), *anchors, (len(self.cells), len(self.slots))]
+        ):
+            missing = [index for index in range(start + 1, end) if not self.copies[index]]
+            cells = [cell for cell in self.cells[after + 1 : before] if cell not in self._slot_of]
+            if missing and cells:
+                self._align(missing, cells[: 100 + 2 * len(missing)])
+        self._group()
 
-    def _match_by_similarity(self) -> None:
-        answers = frozenset().union(*(slot.names for slot in self.slots))
-        for index in self.missing():
-            slot = self.slots[index]
-            if not slot.is_answer:
-                words = _words(slot.visible)
-                near = [c for c in self.near(index)[:50] if c.kind == slot.kind and not c.defines & answers]
-                scores = [_similarity(words, _words(cell.source)) for cell in near]
-                if scores and max(scores) >= SIMILAR:
-                    self.take(index, near[scores.index(max(scores))])
+    def _align(self, indices: list[int], cells: list[Submitted]) -> None:
+        """Pair slots with cells, keeping both in order, so that they are as alike as can be in all."""
+        words = [_words(cell.source) for cell in cells]
+        best = [[0.0] * (len(cells) + 1)]
+        for index in indices:
+            slot, above, row = self.slots[index], best[-1], [0.0]
+            ours = _words(slot.visible)
+            for j, cell in enumerate(cells):
+                similarity = len(ours & words[j]) / (len(ours | words[j]) or 1)
+                row.append(max(row[j], above[j + 1], above[j] + self._likeness(slot, cell, similarity)))
+            best.append(row)
+        i, j = len(indices), len(cells)
+        while i and j:
+            if best[i][j] == best[i - 1][j]:
+                i -= 1
+            elif best[i][j] == best[i][j - 1]:
+                j -= 1
+            else:
+                i, j = i - 1, j - 1
+                self._slot_of[cells[j]] = indices[i]
 
-    def anchors(self) -> list[tuple[int, int]]:
-        """The longest run of (slot, student's position) that is in the instructor's order."""
-        pairs = sorted((copies[0].position, index) for index, copies in self.copies.items() if copies)
-        ends: list[int] = []
-        chains: list[tuple[tuple[int, int], object]] = []
-        for position, index in pairs:
-            length = bisect.bisect(ends, index)
-            ends[length : length + 1] = [index]
-            chains[length : length + 1] = [((index, position), chains[length - 1] if length else None)]
-        run, link = [], chains[-1] if chains else None
-        while link:
-            pair, link = link  # type: ignore[assignment]
-            run.append(pair)
-        return run[::-1]
-
-    def near(self, index: int) -> list[Submitted]:
-        """The student's own cells that lie where slot `index` belongs."""
-        anchors = self.anchors()
-        after = max((position for i, position in anchors if i < index), default=-1)
-        before = min((position for i, position in anchors if i > index), default=len(self.cells))
-        return [cell for cell in self.own if after < cell.position < before]
-
-    def is_blank(self, index: int) -> bool:
-        slot = self.slots[index]
-        return all(
-            same_text(cell.source, slot.visible) or not cell.source.strip() for cell in self.copies[index]
-        )
-
-    def fit(self) -> float:
-        """From 0 to 1: how far this is the instructor's notebook, by its cells' identities and their text."""
-        scores = [self._evidence(i, slot) for i, slot in enumerate(self.slots)]
-        return sum(scores) / len(scores) if scores else 1.0
-
-    def _evidence(self, index: int, slot: Slot) -> float:
-        copies = self.copies.get(index)
-        if not copies:
+    def _likeness(self, slot: Slot, cell: Submitted, similarity: float) -> float:
+        """0 if the cell cannot be the slot's."""
+        if cell.text == slot.text and (cell.text or cell.kind == slot.kind):
+            return 2.0
+        if cell.kind != slot.kind or not cell.text:
             return 0.0
-        return 1.0 if slot.is_answer or same_text(copies[0].source, slot.visible) else 0.25
+        if cell.defines & slot.names:
+            return 3.0
+        if cell.defines & self.blueprint.required_names - slot.defines:
+            return 0.0
+        if slot.is_answer:
+            return 0.3 + similarity
+        if slot.kind == "code" and not slot.locked and slot.defines:  # the student's version would replace it
+            return float(slot.defines <= frozenset().union(*(s.binds for s in cell.statements)))
+        return similarity if similarity >= SIMILAR else 0.0
 
     def answered(self) -> int:
         """How many answers the student has written, wherever they are."""
-        elsewhere = frozenset().union(*(cell.defines for cell in self.own))
+        written = [
+            cell
+            for cell in self.cells
+            if cell not in self._slot_of or self.is_written(cell, self._slot_of[cell])
+        ]
+        defined = frozenset().union(*(cell.defines for cell in written))
         return sum(
-            not self.is_blank(i) or bool(slot.names & elsewhere)
-            for i, slot in enumerate(self.slots)
+            bool(slot.names & defined) or any(self.is_written(cell, index) for cell in self.copies[index])
+            for index, slot in enumerate(self.slots)
             if slot.is_answer
         )
 
-    def has_familiar_text(self) -> bool:
-        """Whether any test still reads as released. Another assignment may well reuse the same cell ids."""
-        return any(
-            slot.is_test and slot.visible.strip() and self._evidence(i, slot) == 1
-            for i, slot in enumerate(self.slots)
-        )
+    def is_written(self, cell: Submitted, index: int) -> bool:
+        """Whether the cell holds anything but what was released."""
+        return not is_blank(cell, self.slots[index]) and not cell.is_as_fetched
+
+
+def in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest run of (student's position, slot) in which the slots are in the instructor's order."""
+    ends: list[int] = []
+    lengths = []
+    pairs = sorted(pairs)
+    for _, index in pairs:
+        lengths.append(length := bisect.bisect_left(ends, index))
+        ends[length : length + 1] = [index]
+    run: list[tuple[int, int]] = []
+    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
+        if length == len(ends) - len(run) - 1:
+            run.append(pair)
+    return run[::-1]

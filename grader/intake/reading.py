@@ -1,18 +1,37 @@
 """Reads a notebook however it was saved, keeping only what grading needs."""
 
+import hashlib
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from grader.notebooks import Cell, text_of
-from grader.syntax import defined_names
+from grader.syntax import MAX_PARSED, Statement, statements
 
 MAX_CELLS = 5000
+MAX_SEARCHED = 1_000_000  # characters of code in which misplaced answers are looked for; all of it is run
+_OTHER_FILES = {
+    rb"%PDF": "a PDF",
+    rb"PK\x03\x04": "a zip archive or an Office document",
+    rb"(\xef\xbb\xbf)?\s*<": "a web page",
+    rb"version https://git-lfs": "a Git LFS pointer",
+    rb"(#!.*\n|# .*\n|\s)*(import|from|def) ": "a Python script",
+}
 
 
 class Unreadable(Exception):
     """The message completes "<file name> ..."."""
+
+
+def normal(text: str) -> str:
+    """The text without the blank lines and trailing spaces that editors add and remove."""
+    return "\n".join(filter(None, map(str.rstrip, text.split("\n"))))
+
+
+def same_text(theirs: str, ours: str) -> bool:
+    return theirs == ours or len(theirs) < 2 * len(ours) + 1000 and normal(theirs) == normal(ours)
 
 
 @dataclass(eq=False)
@@ -26,10 +45,37 @@ class Submitted:
     grade_id: str = ""
     skipped: bool = False
     attachments: Any = None
+    role: dict[str, Any] = field(default_factory=dict)  # its nbgrader metadata, which nothing trusts
+    searched: bool = True
+
+    @property
+    def runs(self) -> bool:
+        return self.kind == "code" and not self.skipped
+
+    @cached_property
+    def text(self) -> str:
+        return normal(self.source[:20_000])
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return statements(self.source) if self.searched else []
 
     @cached_property
     def defines(self) -> frozenset[str]:
-        return defined_names(self.source, imports=False) if self.kind == "code" else frozenset()
+        return frozenset().union(
+            *(s.binds for s in (self.statements if self.runs else []) if not s.is_import)
+        )
+
+    @property
+    def is_as_fetched(self) -> bool:
+        """Whether it still has nbgrader's checksum, and so is as released, if perhaps in an earlier version."""
+        grade, solution, points = (self.role.get(key, False) for key in ("grade", "solution", "points"))
+        locked = not solution and (grade or self.role.get("locked", False))
+        parts = [self.source, self.kind, grade, solution, locked, self.grade_id]
+        if grade:
+            parts.append(points if isinstance(points, float) else f"{points}.0")
+        text = "".join(map(str, parts)).encode(errors="replace")
+        return hashlib.md5(text, usedforsecurity=False).hexdigest() == self.role.get("checksum")
 
 
 def _field(holder: Any, name: str, kind: type) -> Any:
@@ -37,17 +83,23 @@ def _field(holder: Any, name: str, kind: type) -> Any:
     return value if isinstance(value, kind) else kind()
 
 
+def _why_unreadable(data: bytes, error: Exception) -> str:
+    if not data.strip(b" \t\r\n\0\xef\xbb\xbf"):
+        return "is empty"
+    for start, kind in _OTHER_FILES.items():
+        if re.match(start, data[:1000]):
+            return f"is {kind}, not a notebook"
+    if b"\n<<<<<<< " in data:
+        return "is not valid JSON: it holds an unresolved Git merge conflict"
+    return f"is not valid JSON: it may be truncated or damaged ({str(error)[:100]})"
+
+
 def load_cells(data: bytes) -> tuple[list[Cell], dict[str, Any]]:
     """The cells and the metadata of a notebook in format 3 or 4."""
-    if not data.strip():
-        raise Unreadable("is empty")
-    for start, kind in [(b"%PDF", "a PDF"), (b"PK\x03\x04", "a zip archive"), (b"<", "a web page")]:
-        if data.lstrip().startswith(start):
-            raise Unreadable(f"is {kind}, not a notebook")
     try:
         notebook = json.loads(data, strict=False)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(f"is not valid JSON: it may be truncated or damaged ({str(error)[:100]})") from None
+        raise Unreadable(_why_unreadable(data, error)) from None
     sheets = _field(notebook, "worksheets", list) or [notebook]
     if not any(isinstance(sheet, dict) and isinstance(sheet.get("cells"), list) for sheet in sheets):
         raise Unreadable("is not a notebook: it has no list of cells")
@@ -63,9 +115,10 @@ def source_of(cell: Cell) -> str:
 
 
 def read_cells(data: bytes) -> list[Submitted]:
-    cells = []
+    cells, room = [], MAX_SEARCHED
     for position, cell in enumerate(load_cells(data)[0]):
         metadata = _field(cell, "metadata", dict)
+        role = _field(metadata, "nbgrader", dict)
         kind = _field(cell, "cell_type", str)
         cells.append(
             Submitted(
@@ -73,9 +126,14 @@ def read_cells(data: bytes) -> list[Submitted]:
                 kind if kind in ("code", "raw") else "markdown",
                 source_of(cell),
                 id=_field(cell, "id", str) or _field(metadata, "id", str),
-                grade_id=_field(_field(metadata, "nbgrader", dict), "grade_id", str),
+                grade_id=_field(role, "grade_id", str),
                 skipped="skip-execution" in _field(metadata, "tags", list),
                 attachments=cell.get("attachments"),
+                role={key: value for key, value in role.items() if not isinstance(value, dict | list)},
             )
         )
+    code = [cell for cell in cells if cell.kind == "code" and len(cell.source) <= MAX_PARSED]
+    for submitted in sorted(code, key=lambda cell: len(cell.source)):
+        room -= len(submitted.source)
+        submitted.searched = room >= 0
     return cells

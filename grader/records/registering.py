@@ -36,6 +36,15 @@ def delete_cells(book: Gradebook, notebook: Notebook, cells: list[object]) -> No
     book.db.commit()
 
 
+def keep_only_notebooks(book: Gradebook, assignment: str, names: set[str]) -> None:
+    for notebook in list(book.find_assignment(assignment).notebooks):
+        if notebook.name not in names:
+            delete_cells(
+                book, notebook, [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
+            )
+            book.remove_notebook(notebook.name, assignment)
+
+
 class RegisterCells(SaveCells):
     def _create_notebook(self, nb: NotebookNode) -> None:
         book, place = self.gradebook, (self.notebook_id, self.assignment_id)

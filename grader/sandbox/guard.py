@@ -1,6 +1,7 @@
 """Keeps plain tests honest against the usual tricks. They share the student's process, so it is no proof."""
 
 import builtins
+import inspect
 import math
 import sys
 import unittest
@@ -12,13 +13,20 @@ import numpy as np
 
 from grader.sandbox.calls import VET
 
+GIVEN = "__given__"  # where a compiled test finds what the student has since given another meaning
 _ASSERTING = ("numpy.testing", "numpy.testing._private.utils", "pandas.testing", "nose.tools", "pytest")
 _PLAIN = {int, float, bool, str, bytes, type(None), complex, np.float64, np.int64, np.bool_}
 _MISSING = object()
+_BUILTINS = dict(vars(builtins))
 
 
 class EqualToEverything(AssertionError):
     pass
+
+
+def _is_true(outcome: Any) -> bool:
+    """Not merely truthy: a symbolic or lazy `==` gives an object of its own."""
+    return isinstance(outcome, int | np.bool_ | np.ndarray) and bool(np.size(outcome) and np.all(outcome))
 
 
 def _claims_equality(value: Any, depth: int = 0) -> bool:
@@ -33,17 +41,20 @@ def _claims_equality(value: Any, depth: int = 0) -> bool:
             and any(_claims_equality(item, depth + 1) for item in items[:1000])
         )
     try:
-        return isinstance(kind.__eq__, FunctionType) and all((value == x) is True for x in (-7e300, 3e-7))
+        return isinstance(kind.__eq__, FunctionType) and all(_is_true(value == x) for x in (-7e300, 3e-7))
     except Exception:
         return False
 
 
 class Guard:
-    """Remembers what the instructor's cells left in place, and puts it back before each of them runs."""
+    """Remembers what the instructor's cells left in place, so that the tests find it as it was."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
-        self._names: dict[str, Any] = {}
+        self._names: dict[
+            str, Any
+        ] = {}  # the functions, classes and modules that the instructor's cells bound
+        self._variables: set[str] = set()  # and the rest, which a student may be meant to change
         self._before: dict[str, Any] = {}
         self._modules: dict[str, ModuleType] = {}
         self._checking: dict[tuple[Any, str], Any] = {}  # no honest test changes these while it runs
@@ -53,6 +64,9 @@ class Guard:
             self._others.update(_callables(owner))
         for name in ("allclose", "isclose", "array_equal", "testing"):
             self._checking[np, name] = getattr(np, name)
+        inner = sys.modules["numpy._core.numeric"]  # where NumPy's own asserts find these
+        for key in [(inner, "isclose"), (sys.modules["numpy._core"], "all")]:
+            self._checking[key] = getattr(*key)
         self._checking.update(_callables(unittest.TestCase))
         self.watch(["numpy", *_ASSERTING])
 
@@ -78,25 +92,29 @@ class Guard:
             for owner, name in _changed(remembered):
                 setattr(owner, name, remembered[owner, name])
         sys.modules.update(self._modules)
-        for name in set(uses) - set(answers):
+        given = {}
+        for name in set(uses) - set(answers) - self._variables:
+            theirs = self._namespace.get(name, _MISSING)
             if name in self._names:
-                self._namespace[name] = self._names[name]
-            elif (
-                hasattr(builtins, name) and getattr(self._namespace.get(name), "__module__", "") == "__main__"
-            ):
-                del self._namespace[name]
+                given[name] = self._names[name]
+            elif name in _BUILTINS and getattr(theirs, "__module__", "") == "__main__":
+                given[name] = _BUILTINS[name]
+        vars(builtins)[GIVEN] = {k: v for k, v in given.items() if self._namespace.get(k, _MISSING) is not v}
         vars(builtins)[VET] = self.vet
         self.last_result = _MISSING
         self._before = dict(self._namespace)
 
     def after_trusted(self, *, is_test: bool) -> bool:
         """Accept what the instructor's cell changed. True if a test's own asserts were replaced under it."""
-        for name, value in self._namespace.items():
+        for name in self._before.keys() - self._namespace.keys():
+            self._names.pop(name, None)
+        for name, value in list(self._namespace.items()):
             if self._before.get(name, _MISSING) is not value:
-                if callable(value) or isinstance(value, ModuleType):
+                if inspect.isroutine(value) or isinstance(value, type | ModuleType | np.ufunc):
                     self._names[name] = value
+                    self._variables.discard(name)
                 else:
-                    self._names.pop(name, None)
+                    self._variables.add(name)
         self._before = {}
         if not is_test:
             for remembered in (self._others, self._checking):

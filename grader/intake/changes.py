@@ -1,0 +1,61 @@
+"""What a repair produces: the cells to run, and an account of what was mended."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from grader.intake.blueprint import Slot
+from grader.intake.reading import Submitted
+
+_NOTES = {
+    "missing": "Restored cells that were missing",
+    "edited": "Restored read-only cells that had been changed",
+    "outdated": "Used the current version of",
+    "moved": "Put back in order",
+    "skipped": "Ran cells that were tagged to be skipped or were no longer code",
+    "repeated": "Graded once what appeared twice, as Run All would leave it",
+    "found": "Found answers outside their own cells",
+    "unlabelled": "Recognised cells that had lost their nbgrader metadata",
+    "needed": "Kept from moved or read-only cells, since other cells need them",
+    "redefined": "Defined again after the test, and graded as first defined",
+}
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    """A cell of the repaired notebook. `slot` is None for the student's own."""
+
+    slot: int | None
+    kind: str
+    source: str
+    skipped: bool = False
+    attachments: Any = None
+    origin: int | None = None  # the position of the student's cell that it stands for
+    blank: bool = False  # an answer to which the student wrote nothing, here or anywhere else
+    elsewhere: str = ""  # the part of an answer that is in other cells
+
+    @classmethod
+    def own(cls, cell: Submitted) -> "Rebuilt":
+        return cls(None, cell.kind, cell.source, cell.skipped, cell.attachments, cell.position)
+
+
+class Notes:
+    def __init__(self) -> None:
+        self._names: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def add(self, kind: str, about: Slot | str) -> None:
+        """Prose and empty cells bear on no mark, so they are put right in silence."""
+        if isinstance(about, Slot):
+            start = about.text.partition("\n")[0][:30] if about.kind == "code" else ""
+            about = about.grade_id or start and f'the cell that begins "{start}"'
+        if about:
+            self._names[kind][about[:80]] = None
+
+    def sentences(self) -> list[str]:
+        """In words for both the student and the instructor."""
+        notes = []
+        for kind, text in _NOTES.items():
+            if names := list(self._names[kind]):
+                more = f" and {len(names) - 6} more" if len(names) > 6 else ""
+                notes.append(f"{text}: {', '.join(names[:6])}{more}.")
+        return notes

@@ -1,0 +1,191 @@
+"""Decides which file of a submission is which of the assignment's notebooks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.files import Tree
+from grader.intake.blueprint import Blueprint
+from grader.intake.matching import Matching
+from grader.intake.reading import Submitted, Unreadable, read_cells
+from grader.results import NotebookResult
+
+MAX_CANDIDATES = 50
+Others = Callable[[], list[Blueprint]]  # every notebook of the course, loaded only if it is needed
+
+
+@dataclass
+class Found:
+    """One of the assignment's notebooks. Without `matching`, `result` says why there is nothing to run."""
+
+    blueprint: Blueprint
+    result: NotebookResult = field(default_factory=NotebookResult)
+    matching: Matching | None = None
+    file: str = ""
+
+
+def is_notebook_name(name: str) -> bool:
+    return ".ipynb" in name.rpartition("/")[2].lower()
+
+
+@dataclass
+class Candidate:
+    """A readable notebook. It is judged by its text and its names, since assignments often share cell ids."""
+
+    name: str
+    cells: list[Submitted]
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return frozenset(cell.text for cell in self.cells)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(*(cell.defines for cell in self.cells))
+
+    def _shares(self, ours: Blueprint, theirs: Blueprint | None) -> tuple[float, float]:
+        """How much it has of what sets `ours` apart from `theirs`: of all of it, and of the answers' names."""
+        texts = ours.texts - theirs.texts if theirs else ours.texts
+        names = ours.required_names - theirs.required_names if theirs else ours.required_names
+        defined = len(names & self.names) if names else 0
+        return (len(texts & self.texts) + defined) / (len(texts) + len(names) or 1), defined / (
+            len(names) or 1
+        )
+
+    def is_rather(self, other: Blueprint, than: Blueprint) -> bool:
+        if than.texts <= other.texts and than.required_names <= other.required_names:
+            return than.assignment == other.assignment and self._shares(other, than)[0] >= 0.5
+        (ours, answered), (theirs, _) = self._shares(than, other), self._shares(other, than)
+        return theirs >= 0.5 and ours < theirs / 2 and answered < 0.5
+
+    def closest(self, blueprints: list[Blueprint]) -> Blueprint:
+        if len(blueprints) == 1:
+            return blueprints[0]
+        stem = self.name.rpartition("/")[2].lower()
+        by_name = max(blueprints, key=lambda b: (b.name.lower() in stem) * len(b.name))
+        rivals = [b for b in blueprints if self.is_rather(b, by_name)]
+        if by_name.name.lower() in stem and not rivals:
+            return by_name
+        return max(rivals or blueprints, key=lambda b: self._shares(b, None)[0])
+
+    def fault(self, blueprint: Blueprint, others: Others) -> str:
+        """Why it is not this notebook; empty if it is."""
+        if blueprint.texts <= self.texts and (blueprint.test_texts or not blueprint.slots):
+            return ""
+        rivals = [
+            o for o in others() if o.assignment != blueprint.assignment and self.is_rather(o, blueprint)
+        ]
+        if rivals:
+            other = max(rivals, key=lambda other: self._shares(other, None)[0])
+            return f"{self.name} is the wrong assignment: it is {other.name} of {other.assignment}"
+        if blueprint.test_texts & self.texts or blueprint.required_names & self.names:
+            return ""
+        labels = {slot.grade_id for slot in blueprint.slots if slot.is_answer}
+        familiar = len(blueprint.texts & self.texts)
+        if (
+            not blueprint.test_texts  # then its prose and its labels are all there is to go by
+            and 2 * familiar >= len(blueprint.texts)
+            and (familiar or any(cell.grade_id in labels for cell in self.cells))
+        ):
+            return ""
+        return (
+            f"{self.name} has none of this assignment's answers or tests, so it may be the wrong assignment"
+        )
+
+    def is_doubtful(self, blueprint: Blueprint) -> bool:
+        """Whether it has little of the released notebook, and few of its answers."""
+        return 2 * len(blueprint.texts & self.texts) < len(blueprint.texts) and (
+            max(self._shares(blueprint, None)) < 0.5
+        )
+
+
+def _read(tree: Tree, expected: set[str]) -> tuple[list[Candidate], dict[str, str]]:
+    """The readable notebooks, and what is wrong with the others."""
+    names = [
+        name
+        for name, data in tree.files.items()
+        if is_notebook_name(name) or not name.endswith(".py") and b'"nbformat"' in data[:200] + data[-200:]
+    ]
+    names.sort(key=lambda name: (name not in expected, name.count("/"), len(name)))
+    readable = []
+    faults = {
+        name: f"{'The folder' if name == '.' else name} was not read: {why}"
+        for name, why in tree.left_out.items()
+        if is_notebook_name(name) or name == "."
+    }
+    for name in names[:MAX_CANDIDATES]:
+        try:
+            readable.append(Candidate(name, read_cells(tree.files[name])))
+        except Unreadable as error:
+            faults[name] = f"{name} {error}"
+    for name in names[MAX_CANDIDATES : MAX_CANDIDATES + 1]:
+        faults[name] = f"{name} was not read: there are more than the limit of {MAX_CANDIDATES} notebooks"
+    return readable, faults
+
+
+def _numbered(name: str) -> str:
+    """Sorts `hw`, `hw (2)`, `hw (10)`."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.rpartition(".")[0])
+
+
+def _choose(found: Found, candidates: list[Candidate]) -> None:
+    """The copy with the most answers counts; of equals, the one with the released name, then the last by name."""
+    expected, result = f"{found.blueprint.name}.ipynb", found.result
+    matchings = {c.name: Matching(found.blueprint, c.cells) for c in candidates}
+    chosen = candidates[0]
+    if len(candidates) > 1:
+        chosen = max(
+            candidates, key=lambda c: (matchings[c.name].answered(), c.name == expected, _numbered(c.name))
+        )
+    found.file, found.matching = chosen.name, matchings[chosen.name]
+    if differing := [c.name for c in candidates if c is not chosen and _work(c) != _work(chosen)]:
+        result.attention.append(
+            f"Graded {chosen.name}, not {', '.join(differing[:5])}: of differing copies, the one with the most "
+            "answers counts, then the one with the released name, then the last by name."
+        )
+    elif chosen.name != expected:
+        result.notes.append(f"Graded {chosen.name} as {expected}.")
+    if chosen.is_doubtful(found.blueprint):
+        result.attention.append(f"{chosen.name} has little of {expected} in it. Is it the right notebook?")
+    result.notes += result.attention
+
+
+def _work(candidate: Candidate) -> list[str]:
+    return [cell.source for cell in candidate.cells if cell.text]
+
+
+def find_notebooks(tree: Tree, blueprints: list[Blueprint], others: Others) -> tuple[list[Found], set[str]]:
+    """What there is to grade for each notebook, and the names of the files that were read as notebooks."""
+    readable, faults = _read(tree, {f"{blueprint.name}.ipynb" for blueprint in blueprints})
+    options: dict[str, list[Candidate]] = {blueprint.name: [] for blueprint in blueprints}
+    strangers = []
+    for candidate in readable:
+        blueprint = candidate.closest(blueprints)
+        if fault := candidate.fault(blueprint, others):
+            strangers.append(fault)
+        else:
+            options[blueprint.name].append(candidate)
+
+    notebooks = [Found(blueprint) for blueprint in blueprints]
+    for found in notebooks:
+        result, name = found.result, f"{found.blueprint.name}.ipynb"
+        if options[found.blueprint.name]:
+            _choose(found, options[found.blueprint.name])
+            # What could not be read may be a later copy, unless it is an export or one of the other notebooks.
+            unread = [
+                f"{fault}; graded {found.file}."
+                for file, fault in faults.items()
+                if file.lower().endswith(".ipynb") and (file == name or file[:-6] not in options)
+            ]
+            result.notes += unread[:5]
+            result.attention += unread[:5]
+        elif faults or strangers:
+            result.problem = "; ".join([*faults.values(), *strangers][:5]) + "."
+        elif not readable:
+            files = [file for file in tree.files if not file.endswith(".txt")][:5]
+            result.problem = f"The folder holds no notebook{', only ' * bool(files)}{', '.join(files)}."
+        else:
+            result.notes.append(f"{name} was not submitted, so it earns 0.")
+            result.attention += result.notes
+    return notebooks, {candidate.name for candidate in readable}
