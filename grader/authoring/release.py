@@ -4,29 +4,12 @@ import logging
 import shutil
 from pathlib import Path
 
-from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.records.registering import delete_cells
 from grader.stock import Release
-
-
-class _Generate(GenerateAssignment):
-    def _clean_old_notebooks(self, assignment_id: str, student_id: str) -> None:
-        """Stock refuses to add or remove a notebook once there are submissions."""
-        names = {Path(path).stem for path in self.notebooks}
-        with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as book:
-            for notebook in list(book.find_assignment(assignment_id).notebooks):
-                if notebook.name not in names:
-                    delete_cells(
-                        book,
-                        notebook,
-                        [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells],
-                    )
-                    book.remove_notebook(notebook.name, assignment_id)
 
 
 class _Errors(logging.Handler):
@@ -47,7 +30,7 @@ def generate(course: Course, assignment: str, scratch: Path, db_url: str) -> Pat
     directory = CourseDirectory(config=course.config.copy(), log=log)
     directory.root, directory.db_url, directory.course_id = str(course.root), db_url, course.id
     directory.assignment_id, directory.release_directory = assignment, str(scratch)
-    converter = _Generate(coursedir=directory, config=course.config.copy(), log=log)
+    converter = GenerateAssignment(coursedir=directory, config=course.config.copy(), log=log)
     converter.force, converter.exporter_class = True, Release
     try:
         converter.start()
