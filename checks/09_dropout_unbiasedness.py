@@ -8,7 +8,7 @@ import numpy as np
 from checks import dropout_layer, dropout_proofs
 from grader.judge import Draw, cases, choice, choices, exercise, number, question, require
 from grader.judge.compare import as_array
-from grader.judge.reading import Unreadable, read_number
+from grader.judge.reading import read_number
 from solutions import regularisation
 
 CHANCES = [0.1, 0.2, 0.5, 0.75, 0.9]
@@ -194,8 +194,6 @@ def biased_unit(unit: Any) -> None:
     require(
         isinstance(unit, dict) and set(unit) == set("hwbp"), 'Give a dictionary of "h", "w", "b" and "p".'
     )
-    if any(value is None for value in unit.values()):
-        raise Unreadable("Not answered: biased_unit still has three dots in it.")
     h, w = (np.atleast_1d(as_array(unit[key], key)).astype(float) for key in "hw")
     b, p = read_number(unit["b"]), read_number(unit["p"])
     require(h.ndim == 1 and h.shape == w.shape, "h and w must be flat lists of the same length.")

@@ -89,9 +89,9 @@ def settling(
 
 
 @explorer()
-def bias_gap(expected_relu: Function, unit: dict[str, Any]) -> None:
+def bias_gap(expected_relu: Function, unit: Any) -> None:
     """The mean output of the student's unit under dropout, and its output without, as the bias moves."""
-    if any(value is ... for value in unit.values()):
+    if not isinstance(unit, dict):
         print("Fill in biased_unit above, then run this cell again.")
         return
     h, w, b, p = np.atleast_1d(unit["h"]), np.atleast_1d(unit["w"]), unit["b"], unit["p"]

@@ -5,14 +5,9 @@ from hypothesis import strategies as st
 
 from grader.judge import statistics
 from solutions import initialisation as init
+from tests.solutions.slopes import assert_is_gradient, generators
 
-generators = st.integers(0, 2**32).map(np.random.default_rng)
 fans = st.integers(1, 300)
-
-
-def slopes(loss, A, step=1e-6):
-    nudges = step * np.eye(A.size).reshape(A.size, *A.shape)
-    return np.reshape([(loss(A + nudge) - loss(A - nudge)) / (2 * step) for nudge in nudges], A.shape)
 
 
 @given(fans, fans, generators)
@@ -65,7 +60,9 @@ def test_he_variance_carries_a_signal_through_fifty_layers(width):
 @given(generators)
 def test_measured_gradient_matches_finite_differences(rng):
     X, W1, W2, W3, dZ = (rng.normal(size=shape) for shape in [(3, 2), (5, 2), (4, 5), (2, 4), (3, 2)])
-    dZ1 = slopes(lambda Z1: np.sum(dZ * (np.maximum(np.maximum(Z1, 0) @ W2.T, 0) @ W3.T)), X @ W1.T)
+    Z1 = X @ W1.T
+    dZ1 = ((dZ @ W3) * (np.maximum(Z1, 0) @ W2.T > 0)) @ W2 * (Z1 > 0)
+    assert_is_gradient(dZ1, lambda Z: np.sum(dZ * (np.maximum(np.maximum(Z, 0) @ W2.T, 0) @ W3.T)), Z1)
     measured = init.measure_backward_moments(X, [W1, W2, W3], dZ)
     assert measured[0] == pytest.approx(np.mean(dZ1**2), rel=1e-5)
 
@@ -78,8 +75,8 @@ def test_the_step_follows_finite_differences(rng):
         return np.mean((np.tanh(X @ W.T) @ v - y) ** 2) / 2
 
     new_W, new_v = init.two_layer_step(X, y, W, v, 0.3)
-    assert new_W == pytest.approx(W - 0.3 * slopes(lambda W: loss(W, v), W), abs=1e-7)
-    assert new_v == pytest.approx(v - 0.3 * slopes(lambda v: loss(W, v), v), abs=1e-7)
+    assert_is_gradient((W - new_W) / 0.3, lambda W: loss(W, v), W)
+    assert_is_gradient((v - new_v) / 0.3, lambda v: loss(W, v), v)
 
 
 @given(generators)

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from grader.judge import statistics
 from solutions import regularisation as reg
+from tests.solutions.slopes import assert_is_gradient, generators
 
 seeds = st.integers(0, 2**32)
-generators = seeds.map(np.random.default_rng)
 chances = st.integers(0, 95).map(lambda percent: percent / 100)
 
 
@@ -37,9 +37,8 @@ def test_backward_matches_finite_differences(p, seed):
     def forward(H):
         return reg.dropout(H, p, np.random.default_rng(seed))
 
-    nudges = 1e-4 * np.eye(12).reshape(12, 3, 4)
-    slopes = [np.sum(dOut * (forward(H + nudge) - forward(H - nudge))) / 2e-4 for nudge in nudges]
-    assert reg.dropout_backward(dOut, forward(H) != 0, p).ravel() == pytest.approx(slopes, abs=1e-7)
+    dH = reg.dropout_backward(dOut, forward(H) != 0, p)
+    assert_is_gradient(dH, lambda H: np.sum(dOut * forward(H)), H)
 
 
 @given(st.integers(1, 4), chances, generators)
