@@ -18,6 +18,11 @@ TESTS = [
     "has_independent_entries",
 ]
 INITIALISERS = [("08_init_variance", f"{rule}_normal") for rule in ("lecun", "xavier", "he")]
+OTHERS = [
+    ("09_dropout_unbiasedness", "dropout"),
+    ("11_capstone", "init_layers"),
+    ("11_capstone", "train_network"),
+]
 
 
 def made_by_judge(assignment, name, monkeypatch):
@@ -38,7 +43,7 @@ def made_by_judge(assignment, name, monkeypatch):
     return made
 
 
-@pytest.mark.parametrize(("assignment", "name"), [*INITIALISERS, ("09_dropout_unbiasedness", "dropout")])
+@pytest.mark.parametrize(("assignment", "name"), [*INITIALISERS, *OTHERS])
 def test_a_right_answer_is_refused_less_than_once_in_ten_billion(assignment, name, monkeypatch):
     assert 0 < len(made_by_judge(assignment, name, monkeypatch)) * statistics.RISK < 1e-10
 

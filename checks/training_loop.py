@@ -1,0 +1,207 @@
+"""The marking scheme of the capstone's gradient, epoch and training loop."""
+
+import itertools
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from checks.randomness import uses_its_generator
+from grader.judge import Draw, Function, Rng, cases, examples, exercise, require, statistics
+from grader.judge.mistakes import numbers_in
+from solutions import backprop, capstone, classification, network, training
+from solutions.network import Layers
+
+Batches = list[np.ndarray]
+
+
+def problem(draw: Draw, n: int) -> tuple[np.ndarray, np.ndarray, Layers]:
+    """The biases keep every pre-activation of a small case away from 0, where either slope is right."""
+    sizes = draw.sizes(draw.integer(2, 3 if draw.small else 4), low=2, high=5)
+    layers = [
+        (draw.array(out, sizes[i], scale=1 if draw.small else 0.4), draw.array(out) / 2 + 0.25 / 2**i)
+        for i, out in enumerate(sizes[1:])
+    ]
+    return draw.array(n, sizes[0]), draw.labels(n, sizes[-1]), layers
+
+
+def fixed_problem(n: int, *sizes: int) -> tuple[np.ndarray, np.ndarray, Layers]:
+    """The last class never occurs among the labels."""
+    rng = np.random.default_rng(0)
+    layers = [
+        (rng.normal(0, 0.7, (out, sizes[i])), rng.uniform(0, 1, out)) for i, out in enumerate(sizes[1:])
+    ]
+    return rng.normal(size=(n, sizes[0])), np.arange(n) % (sizes[-1] - 1), layers
+
+
+SHALLOW, DEEP = fixed_problem(3, 2, 3), fixed_problem(7, 3, 6, 5, 4)
+
+
+@cases(count=12, always=[SHALLOW, DEEP, fixed_problem(1, 3, 4, 2)])
+def problems(draw: Draw) -> tuple:
+    return problem(draw, *draw.sizes(1))
+
+
+loss_and_gradients = exercise(capstone.loss_and_gradients)
+loss_and_gradients.matches("matches the loss and its slopes", problems, points=2)
+
+
+@loss_and_gradients.mistake(
+    "You apply softmax twice.", hint="Do `cross_entropy` and its gradient take logits or probabilities?"
+)
+def softmax_twice(X: np.ndarray, labels: np.ndarray, layers: Layers) -> tuple:
+    P = classification.softmax(network.mlp_forward(X, layers))
+    dZ = classification.cross_entropy_gradient(P, labels)
+    return classification.cross_entropy(P, labels), backprop.mlp_backward(X, layers, dZ)
+
+
+def gradients_times(factor: float, X: np.ndarray, labels: np.ndarray, layers: Layers) -> tuple:
+    loss, grads = capstone.loss_and_gradients(X, labels, layers)
+    return loss, [(factor * dW, factor * db) for dW, db in grads]
+
+
+@loss_and_gradients.mistake(
+    "Your gradients are n times too large.", hint="The loss is a mean. Where does its 1/n enter?"
+)
+def never_divided(X: np.ndarray, labels: np.ndarray, layers: Layers) -> tuple:
+    return gradients_times(len(X), X, labels, layers)
+
+
+@loss_and_gradients.mistake(
+    "You divide the gradients by n twice.", hint="The gradient at the logits already holds the 1/n."
+)
+def divided_twice(X: np.ndarray, labels: np.ndarray, layers: Layers) -> tuple:
+    return gradients_times(1 / len(X), X, labels, layers)
+
+
+UNEVEN = [np.array([4, 0, 6]), np.array([2, 5, 1]), np.array([3])]
+
+
+@cases(count=8, always=[(*DEEP, 0.3, UNEVEN, 0.2), (*DEEP, 0.1, UNEVEN)])
+def epochs_in_batches(draw: Draw) -> tuple:
+    n = draw.integer(2, 2 if draw.small else 6)
+    batches = np.array_split(draw.rng.permutation(n), draw.integer(1, 2))
+    return *problem(draw, n), draw.choice([0.1, 0.3]), batches, draw.choice([0.0, 0.5])
+
+
+NO_DECAY = "You do not pass on the weight decay."
+NO_DECAY_HINT = "An argument with a default is easy to forget. Follow `weight_decay` down to the step."
+
+train_epoch = exercise(capstone.train_epoch)
+train_epoch.matches("matches gradient descent", epochs_in_batches, points=2)
+
+
+@train_epoch.mistake(NO_DECAY, hint=NO_DECAY_HINT)
+def epoch_without_decay(*arguments: Any) -> Layers:
+    return capstone.train_epoch(*arguments[:5])
+
+
+@train_epoch.mistake(
+    "Only your last batch has any effect.", hint="From which layers should the second step start?"
+)
+def last_batch_only(
+    X: np.ndarray, labels: np.ndarray, layers: Layers, lr: float, batches: Batches, decay: float = 0.0
+) -> Layers:
+    return capstone.train_epoch(X, labels, layers, lr, batches[-1:], decay)
+
+
+@train_epoch.mistake("You stop after the first batch.", hint="Look at the indentation of your `return`.")
+def first_batch_only(
+    X: np.ndarray, labels: np.ndarray, layers: Layers, lr: float, batches: Batches, decay: float = 0.0
+) -> Layers:
+    return capstone.train_epoch(X, labels, layers, lr, batches[:1], decay)
+
+
+@train_epoch.mistake("Each of your steps uses all the data.", hint="What are the row numbers for?")
+def whole_data(
+    X: np.ndarray, labels: np.ndarray, layers: Layers, lr: float, batches: Batches, decay: float = 0.0
+) -> Layers:
+    return capstone.train_epoch(X, labels, layers, lr, [np.arange(len(X))] * len(batches), decay)
+
+
+@train_epoch.mistake(
+    "You take every gradient at the starting layers.", hint="After a step, the slope is no longer the same."
+)
+def stale_gradients(
+    X: np.ndarray, labels: np.ndarray, layers: Layers, lr: float, batches: Batches, decay: float = 0.0
+) -> Layers:
+    for grads in [capstone.loss_and_gradients(X[rows], labels[rows], layers)[1] for rows in batches]:
+        layers = training.sgd_step(layers, grads, lr, decay)
+    return layers
+
+
+@cases(count=8, always=[(*DEEP, 0.3, 3, 7, Rng(1), 0.2), (*DEEP, 0.1, 2, 7, Rng(1))])
+def full_batches(draw: Draw) -> tuple:
+    """With one batch an epoch, the order of the examples makes no difference."""
+    (n,) = draw.sizes(1)
+    return *problem(draw, n), 0.1, draw.integer(1, 2), n, draw.generator(), draw.choice([0.0, 0.5])
+
+
+train_network = exercise(capstone.train_network)
+train_network.matches("matches full-batch descent", full_batches, points=1)
+
+# Three examples in batches of two: an epoch is decided by which example is left for the short batch.
+THREE = (*SHALLOW, 0.5, 2, 2)
+
+
+@cache
+def possible_results() -> np.ndarray:
+    """Row 3 i + j holds the parameters after leaving example i last in one epoch, and j in the next."""
+    epochs = [[np.delete(np.arange(3), last), np.array([last])] for last in range(3)]
+    runs = itertools.product(epochs, repeat=2)
+    return np.array([numbers_in(capstone.train_epoch(*THREE[:4], a + b)) for a, b in runs])
+
+
+def left_last(f: Function) -> tuple[np.ndarray, np.ndarray]:
+    """Which example came last in the first epoch, and which in the second, in each of 32 runs."""
+    results = np.array([numbers_in(layers) for layers in f.each([(*THREE, Rng(s)) for s in range(32)])])
+    gaps = np.abs(results[:, None] - possible_results()).max(axis=2)
+    require(
+        gaps.min(axis=1) < 1e-6,
+        "No order of the examples gives your result. Each epoch should step on two, and then on the third.",
+    )
+    return np.divmod(gaps.argmin(axis=1), 3)
+
+
+@train_network.holds("shuffled minibatches in every epoch", examples((*THREE, Rng(0))), points=1.5)
+def shuffles(f: Function, *_: Any) -> None:
+    first, second = left_last(f)
+    for last in (first, second):
+        fair = all(statistics.has_proportion(last == i, 1 / 3) for i in range(3))
+        require(fair, "Over 32 generators, the same example comes last far too often.")
+    require(statistics.has_proportion(first == second, 1 / 3), "Your two epochs have related orders.")
+
+
+@train_network.mistake(NO_DECAY, hint=NO_DECAY_HINT)
+def network_without_decay(*arguments: Any) -> Layers:
+    return capstone.train_network(*arguments[:7])
+
+
+@train_network.mistake(
+    "Only one of your epochs has any effect.",
+    hint="Does each epoch start from the last one's result? Batches from a Python generator serve only once.",
+)
+def one_epoch(X: np.ndarray, labels: np.ndarray, layers: Layers, lr: float, _: int, *rest: Any) -> Layers:
+    return capstone.train_network(X, labels, layers, lr, 1, *rest)
+
+
+@train_network.symptom(
+    "You shuffle once, and use that order in every epoch.", hint="Where in the loop do you make the batches?"
+)
+def shuffled_once(f: Function) -> bool:
+    first, second = left_last(f)
+    return np.ptp(first) > 0 and np.array_equal(first, second)
+
+
+@train_network.symptom(
+    "You drop the short last batch.",
+    hint="Every example should be used in every epoch, however few are left.",
+)
+def short_batch_dropped(f: Function) -> bool:
+    pairs = [np.delete(np.arange(3), last) for last in range(3)]
+    known = [numbers_in(capstone.train_epoch(*THREE[:4], run)) for run in itertools.product(pairs, repeat=2)]
+    yours = [numbers_in(layers) for layers in f.each([(*THREE, Rng(s)) for s in range(8)])]
+    return all(any(np.allclose(result, other) for other in known) for result in yours)
+
+
+uses_its_generator(train_network, *fixed_problem(24, 2, 3), 0.5, 1, 2, points=0.5)
