@@ -147,6 +147,10 @@ def penalty_rule(course: Course) -> Penalty:
     return bounded
 
 
+def _logged(standing: Standing) -> str:
+    return logged(standing.score, standing.penalty, standing.unresolved)
+
+
 def settle(book: Gradebook, students: list[str] | None = None) -> list[Standing]:
     """Bring deadlines, penalties and the history up to date, and return the standings that result."""
     course = book.course
@@ -161,11 +165,11 @@ def settle(book: Gradebook, students: list[str] | None = None) -> list[Standing]
                 if (penalty := rule(standing, notebook)) != notebook.penalty:
                     notebook.penalty = penalty
                     changes.update(t.submitted_notebook, notebook.key, late_submission_penalty=penalty)
-        if standing.record and standing.record.logged != logged(standing.score, standing.penalty):
+        if standing.record and standing.record.logged != _logged(standing):
             changed.append((standing, standing.record))
     marks = book.marks([standing for standing, _ in changed]) if changed else {}
     for standing, record in changed:
-        same_score = (record.logged or "").split()[:1] == logged(standing.score, 0).split()[:1]
+        same_score = (record.logged or "").split()[:1] == _logged(standing).split()[:1]
         reason = "late penalty changed" if same_score else "marked by hand"
         cells = {
             name: {c: m.score for c, m in marks[n.key].items()} for name, n in standing.notebooks.items()
@@ -174,7 +178,7 @@ def settle(book: Gradebook, students: list[str] | None = None) -> list[Standing]
             standing.assignment, standing.student, reason, record.attempt, cells, standing.penalty
         )
         changes.insert(t.history, **entry)
-        changes.update(t.record, standing.key, logged=logged(standing.score, standing.penalty))
+        changes.update(t.record, standing.key, logged=_logged(standing))
     if changes:
         with book.writing() as db:
             changes.send(db)

@@ -49,8 +49,8 @@ def history_entry(
     }
 
 
-def logged(score: float | None, penalty: float) -> str:
-    return f"{score or 0:.6f} {penalty:.6f}"
+def logged(score: float | None, penalty: float, unresolved: bool) -> str:
+    return f"{score or 0:.6f}{'?' * unresolved} {penalty:.6f}"
 
 
 class Changes:
@@ -201,7 +201,9 @@ class _Recording:
             "attempt_note": graded.attempt_note or (old.attempt_note if old and not is_new else ""),
             "digest": digest([results]),
             "attention": json.dumps(attention) if attention else None,
-            "logged": logged(entry["score"], penalty),
+            "logged": logged(
+                entry["score"], penalty, any(None in cells.values() for cells in marks.values())
+            ),
             "page": None,
         }
         for table, values in [(t.record, record), (t.results, {"notebooks": results})]:
