@@ -60,11 +60,13 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("assignment", metavar="ASSIGNMENT")
     sub.add_argument("archive", metavar="ZIP")
     sub.add_argument("--worksheet", metavar="MOODLE.csv", help="this assignment's Moodle grading worksheet")
+    sub.add_argument("--times", metavar="TIMES.csv", help="submission times, in the columns id and submitted")
 
     sub = command("export", "write grades into your LMS's file, or as a plain table", assignment=True)
     sub.add_argument("--into", metavar="LMS.csv", help="a Canvas gradebook export or a Moodle worksheet")
     sub.add_argument("--output", metavar="OUT.csv", help="where to write the grades")
     sub.add_argument("--feedback", metavar="OUT.zip", help="pack the feedback pages for the LMS")
+    sub.add_argument("--column", metavar="HEADING", help="the Canvas column, if it has another title")
 
     sub = command("extend", "give a student more time, before or after they submit")
     sub.add_argument("assignment", metavar="ASSIGNMENT")
