@@ -47,7 +47,7 @@ def run(assignment: str | None = None, output: str | None = None, course: Course
     text = render(book, sections, [*plan.errors, *plan.warnings])
     write_atomically(page, text.encode(errors="replace"), 0o660 if course.shared else 0o600)
     if waiting := sum(len(section.waiting) for section in sections):
-        print(
-            f"{waiting} of {sum(section.submitted for section in sections)} submissions have no final mark."
-        )
+        print(f"Submissions with no final mark: {waiting}.")
+    if changed := sum(len(section.outdated) for section in sections):
+        print(f"Submissions whose work or checks changed after grading: {changed}. Run `grader grade`.")
     print(f"The class report is {page}")

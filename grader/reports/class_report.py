@@ -36,7 +36,8 @@ class Section:
     links: dict[str, dict[str, str]] = field(default_factory=dict)  # by student and notebook
     submitted: int = 0
     missing: list[Line] = field(default_factory=list)
-    waiting: list[Line] = field(default_factory=list)  # with no final mark, or one that is out of date
+    waiting: list[Line] = field(default_factory=list)  # with no final mark
+    outdated: list[Line] = field(default_factory=list)
     attention: list[Line] = field(default_factory=list)
     repairs: list[Line] = field(default_factory=list)
 
@@ -45,11 +46,9 @@ class Section:
         return [standing for standing in self.standings if standing.days_late]
 
 
-def _why_waiting(standing: Standing | None, outdated: bool) -> str:
+def _why_waiting(standing: Standing | None) -> str:
     if standing is None:
         return "Not yet graded. Run `grader grade`."
-    if outdated and standing.record:
-        return "The work or its checks changed after grading, so the mark is out of date. Run `grader grade`."
     if any(notebook.problem and notebook.unmarked for notebook in standing.notebooks.values()):
         return "Could not be graded: see what needs attention."
     return "To mark by hand in Formgrader." if standing.unresolved else ""
@@ -88,8 +87,8 @@ def gather(
     revealed, enrolled = revealed_assignments(book), set(book.students())
     excluded = set(course.option("CourseDirectory", "student_id_exclude", "").split(","))
     recorded: dict[str, dict[str, Standing]] = defaultdict(dict)
-    for standing in standings:
-        recorded[standing.assignment][standing.student] = standing
+    for each in standings:
+        recorded[each.assignment][each.student] = each
     sections = []
     for name in names:
         section = Section(name, due.get(name), name in revealed, list(recorded[name].values()))
@@ -97,8 +96,11 @@ def gather(
         submitted -= excluded - set(recorded[name])
         section.submitted = len(submitted)
         for student in sorted(submitted):
-            if why := _why_waiting(recorded[name].get(student), (name, student) in outdated):
+            standing = recorded[name].get(student)
+            if why := _why_waiting(standing):
                 section.waiting.append(Line(student, why))
+            if standing and standing.record and (name, student) in outdated:
+                section.outdated.append(Line(student))
         for student in sorted(enrolled - submitted - excluded):
             extension = extensions.get((name, student))
             until = section.due and extension and show_time(section.due + extension, course.timezone)

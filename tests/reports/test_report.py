@@ -184,7 +184,8 @@ def test_resubmitted_work_extensions_and_held_quizzes(changed):
     changed.grader("extend", "judged", "gone", "1d")
     changed.configure("c.Grader.deadlines = {'judged': '2999-01-01 12:00'}")
     page = report(changed, "judged")
-    assert "out of date" in rows(page, "waiting-work")["cyd"][0]
+    assert list(rows(page, "outdated")) == ["cyd"]
+    assert "Out of date: the work or the checks of 1 submission" in page.select_one(".lecture").text
     assert list(rows(page, "missing").values()) == [["Extension until Wed 2 Jan 2999, 12:00:00 UTC."]]
     assert (tiles(page)["late"], tiles(page)["still to submit"]) == ("0", "1")
     assert page.select(".options") == page.select("details.withheld:not([open]) .options") != []
