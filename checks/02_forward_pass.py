@@ -28,7 +28,7 @@ def image_stacks(draw: Draw) -> tuple:
 
 
 flatten = exercise(network.flatten)
-flatten.matches("one row an image, in row-major order", image_stacks, points=1)
+flatten.matches("one row-major row for each image", image_stacks, points=1)
 
 
 @flatten.mistake(
