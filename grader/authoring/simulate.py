@@ -28,6 +28,8 @@ class Answers:
 
 def _as_answer(name: str, mistake: WrongVersion) -> str:
     """The wrong version as a student would hand it in, or "" if it leans on the checks' own helpers."""
+    if not inspect.isfunction(mistake.function) or mistake.function.__name__ == "<lambda>":
+        return ""
     node = ast.parse(textwrap.dedent(inspect.getsource(mistake.function))).body[0]
     if not isinstance(node, ast.FunctionDef):
         return ""

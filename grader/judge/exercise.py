@@ -165,7 +165,8 @@ class Exercise(Check):
         if not parts:
             return str(failure.why)
         joined = ", ".join(parts) if sum(map(len, parts)) <= 64 else "\n".join(parts)
-        return f"{labelled('Smallest failing input:  ', joined)}\n{failure.why}"
+        label = "Smallest failing input:  " if len(failure.case) < 10_000 else "Input:  "
+        return f"{labelled(label, joined)}\n{failure.why}"
 
 
 def exercise(

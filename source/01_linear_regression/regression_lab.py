@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from coursekit import call, explorer, holds, require
+from coursekit import call, explorer, for_all, holds, require
 
 Function = Callable[..., Any]
 BLUE, ORANGE, GREY = "#1f6fb2", "#d9711a", "#8a8f98"
@@ -128,22 +128,18 @@ def explore_density(gaussian_nll: Function, *, y_hat: float = -0.5, sigma: float
 
 def check_minibatches(minibatches: Function) -> None:
     """Let Hypothesis look for sizes at which the batches go wrong, then try the shuffle."""
-    from hypothesis import given, seed, settings
     from hypothesis import strategies as st
 
     def batches(n: int, size: int, state: int = 0) -> list[list[int]]:
         return [list(batch) for batch in call(minibatches, n, size, np.random.default_rng(state))]
 
-    @seed(0)
-    @settings(database=None, deadline=None, max_examples=60, report_multiple_bugs=False)
-    @given(n=st.integers(1, 20), size=st.integers(1, 8))
+    @for_all(n=st.integers(1, 20), size=st.integers(1, 8))
     def partitions(n: int, size: int) -> None:
         yours, case = batches(n, size), f"With n = {n} and batch_size = {size}"
         require(sorted(sum(yours, [])) == list(range(n)), f"{case}, each index should appear exactly once.")
         *full, last = sizes = [len(batch) for batch in yours]
         require(set(full) <= {size} and 0 < last <= size, f"{case}, your batches have sizes {sizes}.")
 
-    partitions()
     print("ok  each index appears once, and only the last batch may be short")
     holds("equal generators give equal batches", batches(99, 9) == batches(99, 9), "Draw only from rng.")
     groups = [sorted(map(sorted, batches(99, 9, state))) for state in (0, 1)]

@@ -7,6 +7,7 @@ import copy
 import functools
 import os
 from collections.abc import Callable, Iterator, Sequence
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,41 @@ def holds(claim: str, condition: Any, hint: str = "") -> None:
     """Check one property, such as "each row sums to 1"."""
     require(condition, f"This should hold, and does not: {claim}. {hint}")
     print(f"ok  {claim}")
+
+
+def for_all(*strategies: Any, **named: Any) -> Callable[[Callable[..., None]], None]:
+    """Decorate a test, to run it at once on inputs that Hypothesis chooses. A failure is shrunk first."""
+    from hypothesis import given, seed, settings
+
+    quiet = settings(database=None, deadline=None, max_examples=40, report_multiple_bugs=False)
+    return lambda test: seed(0)(quiet(given(*strategies, **named)(test)))()
+
+
+def find_counterexample(claim: Callable[..., Any], names: Sequence[str], *, low: float, high: float) -> None:
+    """Let Hypothesis look for matrices of one shape, named `names`, on which `claim` is false."""
+    if os.environ.get("NBGRADER_EXECUTION"):
+        return
+    from hypothesis import errors, find, settings
+    from hypothesis import strategies as st
+    from hypothesis.extra.numpy import arrays
+
+    shapes = st.tuples(st.just(len(names)), st.integers(1, 3), st.integers(2, 4))
+    numbers = (
+        st.integers(low, high) if isinstance(low, int) and isinstance(high, int) else st.floats(low, high)
+    )
+    inputs, quiet = arrays(float, shapes, elements=numbers), settings(database=None)
+    try:
+        with np.errstate(all="ignore"):
+            found = find(inputs, lambda case: not claim(*case.copy()), settings=quiet, random=Random(0))
+    except errors.NoSuchExample:
+        print(f"Hypothesis found no counterexample to {claim.__name__}.")
+    except NotImplementedError:
+        print("This search uses your own functions. Write them above, then run this cell again.")
+    except Exception as error:
+        print(f"The search stopped at an error in your functions ({type(error).__name__}: {error}).")
+    else:
+        case = ", ".join(f"{name} = {matrix.tolist()}" for name, matrix in zip(names, found, strict=True))
+        print(f"{claim.__name__} is false for {case}")
 
 
 def answered(**answers: Any) -> None:

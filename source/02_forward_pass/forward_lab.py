@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from coursekit import call, explorer, require
+from coursekit import call, explorer, for_all, require
 
 Function = Callable[..., Any]
 BLUE, ORANGE, GREY = "#1f6fb2", "#d9711a", "#8a8f98"
@@ -115,12 +115,9 @@ def explore_network(
 
 def check_homogeneous(mlp_forward: Function) -> None:
     """Let Hypothesis look for a network without biases whose logits do not scale with its input."""
-    from hypothesis import given, seed, settings
     from hypothesis import strategies as st
 
-    @seed(0)
-    @settings(database=None, deadline=None, max_examples=40, report_multiple_bugs=False)
-    @given(widths=st.lists(st.integers(1, 4), min_size=2, max_size=5), c=st.integers(2, 9))
+    @for_all(widths=st.lists(st.integers(1, 4), min_size=2, max_size=5), c=st.integers(2, 9))
     def scales(widths: list[int], c: int) -> None:
         rng = np.random.default_rng(0)
         X = rng.normal(size=(3, widths[0]))
@@ -132,5 +129,4 @@ def check_homogeneous(mlp_forward: Function) -> None:
             f"With widths {widths} and no biases, multiplying X by {c} should multiply the logits by {c}.",
         )
 
-    scales()
     print("ok  without biases, the logits scale with the input")

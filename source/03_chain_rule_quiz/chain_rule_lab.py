@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Callable
 
 import numpy as np
-from coursekit import answered, call, explorer, require
+from coursekit import answered, call, explorer, for_all, require
 
 Loss = Callable[..., float]
 
@@ -152,16 +152,12 @@ def formula_recorded(**answers: object) -> None:
 
 def loss_is_never_negative(loss: Loss) -> None:
     """A property, tried by Hypothesis on many inputs."""
-    from hypothesis import given, seed, settings
     from hypothesis.strategies import floats, tuples
 
-    @seed(3)
-    @settings(max_examples=50, database=None, deadline=None, report_multiple_bugs=False)
-    @given(tuples(*[floats(-5, 5)] * 6))
+    @for_all(tuples(*[floats(-5, 5)] * 6))
     def never_negative(arguments: tuple[float, ...]) -> None:
         require(
             call(loss, *arguments) >= -1e-6, f"The loss is negative for {arguments}. It should be a square."
         )
 
-    never_negative()
-    print("ok  the loss is never negative, on 50 inputs chosen by Hypothesis")
+    print("ok  the loss is never negative, on 40 inputs chosen by Hypothesis")

@@ -1,12 +1,10 @@
 """Explorers and longer self-checks for the softmax notebook. They all run on your own functions."""
 
-import os
 from collections.abc import Callable
-from random import Random
 from typing import Any
 
 import numpy as np
-from coursekit import call, explorer, holds
+from coursekit import call, explorer, find_counterexample, holds
 
 Function = Callable[..., Any]
 
@@ -104,23 +102,4 @@ def check_slope(loss: Function, Z: np.ndarray, gradient: Any) -> None:
 
 def search_for_counterexample(claim: Callable[[np.ndarray], bool]) -> None:
     """Let Hypothesis look for logits `Z` on which `claim(Z)` is false."""
-    if os.environ.get("NBGRADER_EXECUTION"):
-        return
-    from hypothesis import errors, find, settings
-    from hypothesis import strategies as st
-    from hypothesis.extra.numpy import arrays
-
-    logits = arrays(float, st.tuples(st.integers(1, 3), st.integers(2, 4)), elements=st.integers(-2000, 2000))
-    try:
-        with np.errstate(all="ignore"):
-            Z = find(
-                logits, lambda Z: not claim(Z.copy()), settings=settings(database=None), random=Random(0)
-            )
-    except errors.NoSuchExample:
-        print(f"Hypothesis found no counterexample to {claim.__name__}.")
-    except NotImplementedError:
-        print("This search uses your own function. Write it above, then run this cell again.")
-    except Exception as error:
-        print(f"The search stopped at an error in your function ({type(error).__name__}: {error}).")
-    else:
-        print(f"{claim.__name__} is false for Z = {Z.tolist()}")
+    find_counterexample(claim, ["Z"], low=-2000, high=2000)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from coursekit import answered, call, explorer, require
+from coursekit import answered, call, explorer, for_all, require
 
 Layer = tuple[np.ndarray, np.ndarray]
 Function = Callable[..., Any]
@@ -123,12 +123,9 @@ def network_recorded(layers: Any, **inputs: Any) -> None:
 
 def collapse_equals_stack(collapse: Function, linear_stack: Function) -> None:
     """The theorem as a property: Hypothesis chooses the widths, and shrinks any failure to the smallest."""
-    from hypothesis import given, seed, settings
     from hypothesis.strategies import integers, lists
 
-    @seed(5)
-    @settings(max_examples=40, database=None, deadline=None, report_multiple_bugs=False)
-    @given(lists(integers(1, 4), min_size=2, max_size=6))
+    @for_all(lists(integers(1, 4), min_size=2, max_size=6))
     def same_outputs(widths: list[int]) -> None:
         layers, X = random_layers(*widths), np.random.default_rng(1).normal(size=(5, widths[0]))
         merged = tuple(map(np.asarray, call(collapse, layers)))
@@ -137,5 +134,4 @@ def collapse_equals_stack(collapse: Function, linear_stack: Function) -> None:
             f"For widths {widths}, your collapsed layer and your stack give different outputs.",
         )
 
-    same_outputs()
     print("ok  the collapsed layer equals the stack, on 40 stacks chosen by Hypothesis")

@@ -1,13 +1,11 @@
 """Explorers and longer self-checks for the backpropagation notebook. They all run on your own functions."""
 
-import os
 from collections.abc import Callable
 from itertools import pairwise
-from random import Random
 from typing import Any
 
 import numpy as np
-from coursekit import call, explorer, holds
+from coursekit import call, explorer, find_counterexample, holds
 
 Function = Callable[..., Any]
 
@@ -140,22 +138,4 @@ def check_network(
 
 def search_for_counterexample(claim: Callable[[np.ndarray, np.ndarray], bool]) -> None:
     """Let Hypothesis look for `dH` and `Z` on which `claim(dH, Z)` is false."""
-    if os.environ.get("NBGRADER_EXECUTION"):
-        return
-    from hypothesis import errors, find, settings
-    from hypothesis import strategies as st
-    from hypothesis.extra.numpy import arrays
-
-    pairs = arrays(float, st.tuples(st.just(2), *[st.integers(1, 3)] * 2), elements=st.floats(-5, 5))
-    try:
-        dH, Z = find(
-            pairs, lambda p: not claim(*p.copy()), settings=settings(database=None), random=Random(0)
-        )
-    except errors.NoSuchExample:
-        print(f"Hypothesis found no counterexample to {claim.__name__}.")
-    except NotImplementedError:
-        print("This search uses your own functions. Write them above, then run this cell again.")
-    except Exception as error:
-        print(f"The search stopped at an error in your functions ({type(error).__name__}: {error}).")
-    else:
-        print(f"{claim.__name__} is false for dH = {dH.tolist()}, Z = {Z.tolist()}")
+    find_counterexample(claim, ["dH", "Z"], low=-5.0, high=5.0)

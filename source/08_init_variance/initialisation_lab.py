@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from coursekit import call, explorer, holds, require
+from coursekit import call, explorer, for_all, holds, require
 
 Function = Callable[..., Any]
 
@@ -40,10 +40,9 @@ def check_initialiser(initialiser: Function, fan_in: int, fan_out: int, *, sprea
 
 def check_twins(two_layer_step: Function) -> None:
     """Let Hypothesis look for a network whose identical units part ways."""
-    from hypothesis import Phase, given, settings, strategies
+    from hypothesis import strategies
 
-    @settings(max_examples=30, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
-    @given(strategies.integers(2, 5), strategies.integers(1, 4), strategies.integers(0, 999))
+    @for_all(strategies.integers(2, 5), strategies.integers(1, 4), strategies.integers(0, 999))
     def twins_stay_twins(units: int, inputs: int, seed: int) -> None:
         rng = np.random.default_rng(seed)
         X, y = rng.normal(size=(6, inputs)), rng.normal(size=6)
@@ -51,8 +50,7 @@ def check_twins(two_layer_step: Function) -> None:
         W, v = map(np.asarray, call(two_layer_step, X, y, W, v, 0.1))
         require(np.allclose(W, W[0]) and np.allclose(v, v[0]), f"{units} identical units became different.")
 
-    twins_stay_twins()
-    print("ok  identical units stay identical in 30 random networks")
+    print("ok  identical units stay identical in 40 random networks")
 
 
 @explorer(fan_in=[10, 30, 100, 300], fan_out=[10, 30, 100, 300])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from coursekit import call, explorer, holds, require
+from coursekit import call, explorer, for_all, holds, require
 
 Function = Callable[..., Any]
 
@@ -39,16 +39,14 @@ def check_dropout(dropout: Function) -> None:
 
 def check_total_probability(mask_probability: Function) -> None:
     """Let Hypothesis look for a size and a p at which the chances of all the masks do not add up to 1."""
-    from hypothesis import Phase, given, settings, strategies
+    from hypothesis import strategies
 
-    @settings(max_examples=30, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
-    @given(strategies.integers(1, 5), strategies.floats(0.01, 0.99))
+    @for_all(strategies.integers(1, 5), strategies.floats(0.01, 0.99))
     def chances_add_up(d: int, p: float) -> None:
         total = sum(call(mask_probability, np.array(bits, dtype=bool), p) for bits in np.ndindex(*[2] * d))
         require(np.isclose(total, 1), f"With {d} entries and p = {p:.3g}, the chances add up to {total}.")
 
-    chances_add_up()
-    print("ok  the chances of all masks add up to 1, for 30 choices of size and p")
+    print("ok  the chances of all masks add up to 1, for 40 choices of size and p")
 
 
 @explorer(p=CHANCES, seed=range(10))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from coursekit import call, explorer, require
+from coursekit import call, explorer, for_all, require
 from numpy.polynomial import chebyshev
 
 Function = Callable[..., Any]
@@ -125,12 +125,9 @@ def explore_patience(
 
 def check_decay(sgd_step: Function, l2_penalty: Function) -> None:
     """Let Hypothesis look for a step with no data gradient that fails to lower the penalty."""
-    from hypothesis import given, seed, settings
     from hypothesis import strategies as st
 
-    @seed(0)
-    @settings(database=None, deadline=None, max_examples=30, report_multiple_bugs=False)
-    @given(weight=st.integers(-9, 9).filter(bool), decay=st.integers(1, 9))
+    @for_all(weight=st.integers(-9, 9).filter(bool), decay=st.integers(1, 9))
     def shrinks(weight: int, decay: int) -> None:
         layers, grads = [(np.full((2, 3), float(weight)), np.ones(2))], [(np.zeros((2, 3)), np.zeros(2))]
         stepped = [(np.array(W), np.array(b)) for W, b in call(sgd_step, layers, grads, 0.1, decay)]
@@ -141,5 +138,4 @@ def check_decay(sgd_step: Function, l2_penalty: Function) -> None:
         )
         require(stepped[0][1] == 1, f"{case}, the biases should stay where they are.")
 
-    shrinks()
     print("ok  decay alone lowers the penalty and leaves the biases")
