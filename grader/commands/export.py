@@ -11,7 +11,7 @@ from grader.lms.enrolment import list_unclear, match_rows
 from grader.lms.filling import canvas_column, fill_canvas, fill_moodle, participants
 from grader.lms.listing import Listing, counted
 from grader.lms.marks import Marks, collect_marks
-from grader.lms.memory import Memory, same_assignment
+from grader.lms.memory import Memory
 from grader.lms.moodle import MoodleSheet
 from grader.lms.packing import pack_feedback
 from grader.lms.reading import read_sheet
@@ -85,11 +85,11 @@ def _refuse_overwriting(course: Course, into: str | None, output: str | None, fe
 
 
 def _only_assignment(names: list[str], sheet: Sheet | None, memory: Memory) -> str:
-    imports = {name: memory.imports(name) for name in names}
-    found = [name for name in names if imports[name].receipts]
+    numbers = {name: {r.number for r in memory.imports(name).receipts.values()} for name in names}
+    found = [name for name in names if numbers[name]]
     if isinstance(sheet, MoodleSheet):
         found = [
-            name for name in found if (known := imports[name].worksheet) and same_assignment(known, sheet)
+            name for name in found if any(person.participant in numbers[name] for person in sheet.people)
         ]
     if len(found) != 1:
         raise GraderError(

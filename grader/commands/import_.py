@@ -12,7 +12,7 @@ from grader.lms.enrolment import as_worksheet, enrol
 from grader.lms.listing import Listing, counted
 from grader.lms.memory import Imports, Memory, Worksheet
 from grader.lms.moodle import MoodleSheet
-from grader.lms.owners import Owned, agreement, find_owners, fits, remembered_worksheet, set_times
+from grader.lms.owners import Owned, agreement, find_owners, fits, read_times, remembered_worksheet
 from grader.lms.people import match
 from grader.lms.placing import Placer, recorded_time
 from grader.lms.reading import read_sheet
@@ -45,13 +45,16 @@ def run(
         if not owned:
             listing.print()
             raise GraderError(f"{archive} holds no submission of an enrolled student. Nothing was imported.")
+        written = {s: numbers.times[number] for number, s in numbers.students.items()} if numbers else {}
+        theirs = read_times(written, course.timezone, listing)
+        given = read_times(
+            _given_times(book, Path(times), listing) if times else {}, course.timezone, listing
+        )
+        for one in owned:
+            one.lms_time, one.given_time = theirs.get(one.student), given.get(one.student)
         if numbers:
-            written = {student: numbers.times[number] for number, student in numbers.students.items()}
-            set_times(owned, written, course.timezone, listing)
-            imports.worksheet = numbers
+            imports.worksheet, placer.new_worksheet = numbers, bool(worksheet)
             memory.save_spare([other for other in spare if not fits(other, zipped.bundles)])
-        if times:
-            set_times(owned, _given_times(book, Path(times), listing), course.timezone, listing)
         try:
             outcomes = Counter(_take(zipped, placer, one) for one in owned)
         finally:
@@ -142,7 +145,9 @@ def _list_missing_times(
     untimed = 0
     for one in owned:
         receipt = imports.receipts.get(one.student)
-        doubtful = receipt and (receipt.late or receipt.lms == MOODLE and (not one.time or receipt.outdated))
+        doubtful = receipt and (
+            receipt.late or receipt.lms == MOODLE and (not one.lms_time or receipt.outdated)
+        )
         if receipt and doubtful and not recorded_time(course.path("submitted", name, one.student)):
             untimed += not receipt.late
             if receipt.late:

@@ -26,7 +26,7 @@ MAX_NAME_BYTES = 255
 
 CANVAS, MOODLE = "Canvas", "Moodle"
 _MOODLE = re.compile(r"(?:^|/)([^/]*?)_(\d+)_assignsubmission_([a-z]+)(?:_?/|_)(.+)", re.DOTALL)
-_CANVAS = re.compile(r"([^/]*?)(_(?:LATE|late))?_(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))", re.DOTALL)
+_CANVAS = re.compile(r"([^/]*?)(_LATE)?_(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))", re.DOTALL)
 _ANONYMOUS = re.compile(r"(LATE_)?anon_[A-Za-z0-9]{5}_")
 
 
@@ -97,7 +97,7 @@ class Archive:
         for info in infos:
             name = _name_of(info)
             parsed = _parse(name, info) if len(name) < 4096 else None
-            if _leaves_folder(name) or parsed and _leaves_folder(parsed[1].file.lstrip("/")):
+            if _leaves_folder(name):
                 raise self._refusal(f"the path {name[:200]!r} leaves the folder")
             if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
                 raise self._refusal(f"{name[:200]!r} is a link or a special file")
@@ -132,6 +132,8 @@ class Archive:
 
     def _read(self, entry: Entry) -> tuple[Entry, bytes]:
         info, parts = entry.info, [part for part in entry.file.split("/") if part not in ("", ".")]
+        if ".." in parts:
+            raise Refused(f"the path {entry.file[:200]!r} leaves the folder")
         if not 0 < len(parts) <= MAX_DEPTH or any(len(part.encode()) > MAX_NAME_BYTES for part in parts):
             raise Refused(
                 f"{entry.file[:80]!r} is past the limits of {MAX_DEPTH} levels and {MAX_NAME_BYTES} bytes"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from grader.lms.sheet import Person, Sheet, split_name, tidy
 from grader.lms.table import Row, Table, column_named, plain_word
 
-_NUMBERED = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
+_NUMBERED = re.compile(r"(.*?)[(（](\d+)[)）]", re.DOTALL)
 _ABOUT_STUDENT = ("ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section")
 
 
@@ -30,10 +30,11 @@ class CanvasSheet(Sheet):
 
 
 def recognises(header: Row, below: list[Row]) -> bool:
-    if column_named(header, "ID") is None:
-        return False
-    if column_named(header, "SIS User ID", "SIS Login ID") is not None:
+    number = column_named(header, "ID")
+    if number is not None and column_named(header, "SIS User ID", "SIS Login ID") is not None:
         return True
+    if not number or not any(row[number][:1].isdecimal() for row in below):
+        return False
     if any(_NUMBERED.fullmatch(cell.strip()) for cell in header.cells):
         return True
     titles = [plain_word(cell) for cell in header.cells if cell.strip()]
@@ -44,7 +45,8 @@ def read(table: Table) -> CanvasSheet:
     header, sheet = table.header, CanvasSheet(table, [], [])
     number, sis, login = (column_named(header, title) for title in _ABOUT_STUDENT[:3])
     first, last = column_named(header, "FirstName"), column_named(header, "LastName")
-    whole = column_named(header, "Student", "Student Name", "Name") or 0
+    whole = column_named(header, "Student", "Student Name", "Name")
+    whole = number - 1 if whole is None and number else whole  # under a heading in another language
     for row in table.rows:
         logins = [text for column in (login, sis) if (text := table.identifier(row, column))]
         canvas_id = table.identifier(row, number)

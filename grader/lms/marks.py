@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from grader.engine.plan import make_plan
+from grader.lms.archive import MOODLE
 from grader.lms.listing import Listing
 from grader.lms.memory import Imports
 from grader.lms.placing import recorded_time
@@ -60,6 +61,7 @@ def collect_marks(
     penalises = has_penalty(book.course)
     for student, standing in marks.standings.items():
         receipt = imports.receipts.get(student)
+        untimed = penalises and standing.due and not standing.timestamp
         if student in marks.stale:
             continue
         if standing.unresolved:
@@ -69,7 +71,9 @@ def collect_marks(
             marks.waiting[student] = (
                 f"it could not be graded: {problems[0]}" if problems else "it is still to be marked by hand"
             )
-        elif receipt and receipt.late and penalises and standing.due and not standing.timestamp:
+        elif untimed and receipt and receipt.outdated and receipt.lms == MOODLE:
+            marks.waiting[student] = "its time is not known; import it with a new --worksheet"
+        elif untimed and receipt and receipt.late:
             marks.waiting[student] = "Canvas says it is late, but not how late; import it with --times"
         elif any(notebook.needs_manual for notebook in standing.notebooks.values()):
             listing.add("Counted, but flagged for review in Formgrader", f"{student}, {name}")
@@ -89,10 +93,10 @@ def _has_quiz(book: Gradebook, marks: Marks) -> bool:
 
 def check_time(book: Gradebook, marks: Marks, student: str, time: datetime) -> None:
     """Hold a mark back if the time that Moodle now gives shows that it may be wrong."""
-    standing = marks.standings.get(student)
-    if not standing or student not in marks.imports.receipts or student in marks.waiting:
+    standing, receipt = marks.standings.get(student), marks.imports.receipts.get(student)
+    if not standing or not receipt or student in marks.waiting:
         return
-    if standing.timestamp and time > standing.timestamp:
+    if receipt.seen and str(time) > receipt.seen:
         marks.waiting[student] = "Moodle has a newer submission; import a new zip with --worksheet"
     elif (
         not standing.timestamp

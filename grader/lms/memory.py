@@ -46,7 +46,8 @@ class Receipt:
     attachment: int  # Canvas's, of the newest file
     late: bool  # Canvas marked it so
     contents: list[str]  # a digest of each version that has been imported, the current one last
-    outdated: str = ""  # a time up to this one belongs to an earlier version
+    seen: str = ""  # the submission time that Moodle last gave
+    outdated: bool = False  # the files changed and their time did not, so it was not used
 
 
 @dataclass

@@ -18,7 +18,8 @@ _WORKSHEET = "Give this assignment's grading worksheet with --worksheet."
 class Owned:
     bundle: Bundle
     student: str
-    time: datetime | None = None
+    lms_time: datetime | None = None
+    given_time: datetime | None = None  # by the instructor
 
 
 def agreement(worksheet: Worksheet, bundles: list[Bundle]) -> dict[str, bool]:
@@ -102,11 +103,12 @@ def find_owners(
     return [one for one in owned if counts[one.student] == 1]
 
 
-def set_times(owned: list[Owned], written: dict[str, str], zone: tzinfo, listing: Listing) -> None:
-    """`written` holds a column of times, by student."""
-    order = day_comes_first(written.values())
-    for one in owned:
+def read_times(written: dict[str, str], zone: tzinfo, listing: Listing) -> dict[str, datetime | None]:
+    """From a column of times, by student."""
+    order, times = day_comes_first(written.values()), {}
+    for student, text in written.items():
         try:
-            one.time = read_time(written.get(one.student, ""), zone, order) or one.time
+            times[student] = read_time(text, zone, order)
         except ValueError as error:
-            listing.add("No submission time", f"{one.student}: {error}.")
+            listing.add("No submission time", f"{student}: {error}.")
+    return times

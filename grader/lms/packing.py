@@ -39,7 +39,8 @@ def pack_feedback(
             folder = course.path("feedback", marks.assignment, student)
             notebooks = marks.standings[student].notebooks if student in marks.standings else {}
             pages = [page for name in notebooks if (page := folder / f"{name}.html").is_file()]
-            if student in marks.stale or not pages:
+            doubtful = student in marks.waiting and pages and not marks.standings[student].unresolved
+            if student in marks.stale or doubtful or not pages:
                 listing.add(
                     "No feedback packed", f"{student}: {marks.waiting.get(student, 'there is no page')}."
                 )

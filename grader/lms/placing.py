@@ -18,6 +18,8 @@ from grader.lms.owners import Owned
 from grader.sandbox.limits import MB
 from grader.times import parse_time
 
+SET_ASIDE = "Not imported; the submission already here still counts"
+
 
 def recorded_time(folder: Path) -> datetime | None:
     try:
@@ -44,6 +46,7 @@ class Placer:
     others: Others
     receipts: dict[str, Receipt]
     listing: Listing
+    new_worksheet: bool = False  # it was given with the zip, not remembered
 
     def sort(self, entries: list[tuple[Entry, bytes]]) -> Sorted:
         """Of Canvas's uploads of one notebook, under whatever names, the last counts."""
@@ -81,49 +84,56 @@ class Placer:
 
     def place(self, owned: Owned, entries: list[tuple[Entry, bytes]]) -> str:
         """Returns what became of it, in a word or two."""
-        student, bundle, time = owned.student, owned.bundle, owned.time
+        student, bundle = owned.student, owned.bundle
         folder, old = self.course.path("submitted", self.assignment, student), self.receipts.get(student)
-        content = digest(
-            part for pair in sorted((entry.file, data) for entry, data in entries) for part in pair
-        )
-        new = Receipt(
-            bundle.lms, bundle.name, bundle.number, entries[-1][0].attachment, bundle.late, [content]
-        )
-        exists = folder.is_dir()
-        before = recorded_time(folder) if exists else None
-        if old and old.outdated and time and str(time) <= old.outdated:
-            time = None
-        if exists and old and old.contents[-1] == content and new.attachment <= old.attachment:
-            old.late = bundle.late if new.attachment == old.attachment else old.late
-            if not time or time == before:
-                return "unchanged"
-            write_atomically(folder / TIMESTAMP, _stamp(time), 0o664 if self.course.shared else 0o644)
-            return "given a new time"
+        files = sorted((entry.file, data) for entry, data in entries)
+        content, attachment = digest(itertools.chain(*files)), entries[-1][0].attachment
+        new = Receipt(bundle.lms, bundle.name, bundle.number, attachment, bundle.late, [content])
+        new.seen = str(owned.lms_time or "")
+        if not (exists := folder.is_dir()):
+            old = None
+        if old and old.contents[-1] == content and attachment <= old.attachment:
+            old.late = bundle.late if attachment == old.attachment else old.late
+            return self._retime(owned, folder, old)
 
-        found = self.sort(entries)
+        found, time, before = self.sort(entries), owned.given_time or owned.lms_time, recorded_time(folder)
         lack = "" if found.notebooks else "; ".join(found.faults[:3]) or "it holds no notebook"
         if exists and (why := lack or _why_older(new, time, old, before)):
             kept = self._keep(student, content, found.files | found.earlier)
-            self.listing.add(
-                "Not imported; the submission already here still counts", f"{student}: {why}. See {kept}"
-            )
+            self.listing.add(SET_ASIDE, f"{student}: {why}. See {kept}")
+            if old:
+                old.seen = max(old.seen, new.seen)
             return "set aside"
         if lack:
             self.listing.add("Imported, but there is nothing to grade", f"{student}: {lack}.")
         if old:
-            new.contents, new.outdated = [*old.contents, content], old.outdated
-        if (
-            before and time == before and old
-        ):  # new files under the old time: the times are older than the zip
-            new.outdated, time = str(before), None
-            self.listing.add(
-                "No submission time", f"{student}: the files have changed, but the time has not."
-            )
+            new.contents = [*old.contents, content]
+            if time and (time == before or str(time) == old.seen):  # the times are older than the zip
+                new.outdated, time = True, None
+                self.listing.add(
+                    "No submission time", f"{student}: the files have changed, but the time has not."
+                )
         if found.earlier:
             self._keep(student, content, found.earlier)
         self._replace(student, folder, found.files | ({TIMESTAMP: _stamp(time)} if time else {}))
         self.receipts[student] = new
         return "replaced" if exists else "new"
+
+    def _retime(self, owned: Owned, folder: Path, receipt: Receipt) -> str:
+        """A time that the instructor has set stays until they set another, or Moodle's changes."""
+        time, before = owned.given_time, recorded_time(folder)
+        if owned.lms_time:
+            if (
+                str(owned.lms_time) != receipt.seen
+                or not before
+                and (self.new_worksheet or not receipt.outdated)
+            ):
+                time = time or owned.lms_time
+            receipt.seen = str(owned.lms_time)
+        if not time or time == before:
+            return "unchanged"
+        write_atomically(folder / TIMESTAMP, _stamp(time), 0o664 if self.course.shared else 0o644)
+        return "given a new time"
 
     def _earlier(self, student: str) -> Path:
         make_folder(self.course, folder := self.course.state / "replaced" / student / self.assignment)
@@ -152,8 +162,10 @@ def _stamp(time: datetime) -> bytes:
 def _why_older(new: Receipt, time: datetime | None, old: Receipt | None, before: datetime | None) -> str:
     if old and old.lms == new.lms == CANVAS and old.attachment and old.attachment != new.attachment:
         is_older = new.attachment < old.attachment
-    elif time and before and time != before:
+    elif old and old.seen and new.seen and old.seen != new.seen:
+        is_older = new.seen < old.seen
+    elif time and before and time != before and not (old and old.seen):
         is_older = time < before
     else:
-        is_older = old is not None and new.contents[0] in old.contents and not (time and not before)
+        is_older = old is not None and new.contents[0] in old.contents
     return "the zip holds an older version" if is_older else ""

@@ -153,5 +153,6 @@ def column_named(header: Row, *titles: str) -> int | None:
 
 def read_number(text: str) -> float | None:
     """With either decimal mark. Where there are both, the first groups the thousands."""
-    text = re.sub(r"[\s']|[.,](?=\d{3}[.,])", "", text)
-    return float(text.replace(",", ".")) if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)", text) else None
+    text = re.sub(r"[\s']|[.,](?=\d{3}[.,])", "", unicodedata.normalize("NFKC", text))
+    is_number = re.fullmatch(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?", text)
+    return float(text.replace(",", ".")) if is_number else None

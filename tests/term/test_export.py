@@ -227,3 +227,23 @@ def test_blind_marking_in_moodle(course):
     fill(course, as_csv([MOODLE_HEADER, moodle_row(8, "Ed Fox", "ed@x.edu")]), "plain")
     assert column(course, 4) == ["6.67"]
     assert re.search(r"4 of 6", course.feedback("participant_8", "plain"))
+
+
+def test_moodle_times_that_the_instructor_corrected_or_that_are_out_of_date(course):
+    course.configure('c.Grader.deadlines = {"judged": "2027-03-01 12:00"}', "c.Grader.penalty_per_day = 0.5")
+    sheet = GERMAN.format("", "13:00", "").encode()
+    course.roster(sheet)
+    course.write("times.csv", "id,submitted\njo,2027-03-01 11:00\n")
+    entries = {moodle_entry(7, "Jo Eins"): work(course, 3, "judged"), moodle_entry(8, "Mo Zwei"): b"{}"}
+    course.take(entries, "--times", "times.csv", assignment="judged")
+    course.take(entries | {moodle_entry(8, "Mo Zwei"): work(course, 3, "judged")}, assignment="judged")
+    course.grader("grade", "judged")
+    printed, data = fill(course, sheet, "--feedback", "back.zip")
+    assert data.decode() == GERMAN.format('"17,14"', "13:00", "")
+    assert "mo, judged: its time is not known" in printed and "feedback for 1 student" in printed
+
+
+@pytest.mark.parametrize("maximum", ["1.000E+01", "１０．００", "10,00", " 10 "])
+def test_a_maximum_as_a_spreadsheet_writes_it(course, maximum):
+    fill(course, canvas(title="plain（45）", maximum=maximum))
+    assert column(course)[1] == "10"

@@ -182,6 +182,14 @@ def test_new_files_never_take_the_time_of_old_ones(course):
     }
 
 
+def test_a_worksheet_that_was_newer_than_the_first_zip_is_believed_when_given_again(course):
+    course.write("sheet.csv", worksheet())
+    new = moodle_zip(course) | {moodle_entry(1, "Sam Lee"): work(course, 3)}
+    course.take(moodle_zip(course), "--worksheet", "sheet.csv")
+    assert "the time has not" in course.take(new, "--worksheet", "sheet.csv")
+    assert "1 given a new time" in course.take(new, "--worksheet", "sheet.csv")
+
+
 def test_an_unreadable_time_is_listed_and_not_invented(course):
     course.roster(worksheet(time="01/02/2027 10:00"))
     assert "either way round" in course.take(moodle_zip(course))
@@ -200,8 +208,7 @@ def link(name):
         ("../lee_102_2_x.ipynb", "leaves the folder"),
         ("/lee_102_2_x.ipynb", "leaves the folder"),
         ("..\\lee_102_2_x.ipynb", "leaves the folder"),
-        ("lee_102_2_..", "leaves the folder"),
-        ("Sam Lee_1_assignsubmission_file_../x", "leaves the folder"),
+        ("Sam Lee_1_assignsubmission_file/../../x", "leaves the folder"),
         (link("lee_102_2_x.ipynb"), "is a link"),
     ],
 )
@@ -217,6 +224,7 @@ def test_a_path_out_or_a_link_refuses_the_whole_zip(canvas, name, message):
         ({"dense": 11 * 2**20}, "200 times its size"),
         (dict.fromkeys(range(1001), 0), "limit of 1,000 files"),
         ({"n" * 256: 1}, "255 bytes"),
+        ({"..": 1}, "leaves the folder"),
     ],
 )
 def test_one_student_past_a_limit_does_not_stop_the_rest(canvas, monkeypatch, sizes, message):
