@@ -110,7 +110,7 @@ class Variable(Comparison):
         if not _is_data(self._value):
             return Finding(Kind.UNSEEN, f"{self._name} is not made of numbers and text")
         if _same(value, self._value):
-            return Finding(Kind.SAME)
+            return Finding(Kind.SAME, "the same values")
         if self._open:
             return Finding(Kind.OPEN, self._open)
         return Finding(Kind.DIFFERENT, f"in {self._name}\n{_shown(value, self._value)}")
@@ -179,7 +179,7 @@ class Calls(Comparison):
                 return self._on(case, _shown(yours.value, self._answers[case].value))
         if undecided:
             return self._decide(mutant, undecided)
-        return Finding(Kind.OPEN, excuse) if excuse else Finding(Kind.SAME)
+        return Finding(Kind.OPEN, excuse) if excuse else Finding(Kind.SAME, f"on {len(cases)} inputs")
 
     def _may_differ(self, case: bytes) -> bool:
         """Whether the model's own result changes when it is called again, with other generators."""

@@ -83,21 +83,25 @@ def _perturbed(case: bytes, rng: Generator) -> bytes:
     return wire.encode(map_leaves(arguments, lambda leaf: _bent(leaf, rng) if rng.random() < share else leaf))
 
 
-def perturbed(cases: list[bytes]) -> list[bytes]:
-    rng, light = np.random.default_rng(0), [case for case in cases if len(case) <= LARGE]
-    return [_perturbed(light[i], rng) for i in rng.integers(len(light), size=PERTURBED)] if light else []
+def _light(cases: list[bytes]) -> list[bytes]:
+    return [case for case in cases if len(case) <= LARGE]
+
+
+def beyond(marked: list[bytes], drawn: list[bytes]) -> list[bytes]:
+    """`drawn` and perturbed copies of it, the plainest first.
+
+    The marked cases come last, since a lax check can pass a mutant that differs even on those.
+    """
+    rng, light = np.random.default_rng(0), _light(drawn)
+    bent = [_perturbed(light[i], rng) for i in rng.integers(len(light), size=PERTURBED)] if light else []
+    fresh = sorted({*drawn, *bent} - set(marked), key=lambda case: (size(case), case))
+    return fresh + _light(marked) or marked
 
 
 def fresh_inputs(cases: Cases, seed: str) -> list[bytes]:
-    """Cases like these and unlike them, but none of those that are marked. The plainest come first."""
     drawn: list[bytes] = []
-    for turn in range(SEEDS if min(map(len, cases.marked), default=0) <= LARGE else 1):
+    for turn in range(SEEDS if _light(cases.marked) else 1):
         other = copy.copy(cases)
         other.draw(f"{seed} audit {turn}")
         drawn += other.marked + other.small
     return beyond(cases.marked, drawn)
-
-
-def beyond(marked: list[bytes], drawn: list[bytes]) -> list[bytes]:
-    """`drawn` and perturbed copies of it, without `marked`."""
-    return sorted({*drawn, *perturbed(drawn)} - set(marked), key=lambda case: (size(case), case))

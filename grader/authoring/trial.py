@@ -98,10 +98,8 @@ class Auditor:
         parameters = list(inspect.signature(check.reference).parameters)
         fresh = {cases: fresh_inputs(cases, self.seed) for cases in dict.fromkeys(check.case_sets())}
         if check.open_result:
-            return Properties(
-                model, check, parameters, {a: a.cases.marked + fresh[a.cases] for a in check.aspects}
-            )
-        inputs = dict.fromkeys(case for cases in fresh for case in fresh[cases] + cases.marked)
+            return Properties(model, check, parameters, {a: fresh[a.cases] for a in check.aspects})
+        inputs = dict.fromkeys(case for cases in fresh.values() for case in cases)
         return Calls(model, check.name, parameters, list(inputs), check)
 
     def _as_tested(self, target: Target, model: Student) -> Iterator[Comparison]:
@@ -115,6 +113,6 @@ class Auditor:
             if name in recorded:
                 parameters, calls = recorded[name]
                 tested = [bytes.fromhex(call) for call in dict.fromkeys(calls)]
-                yield Calls(model, name, parameters, beyond(tested, tested) + tested)
+                yield Calls(model, name, parameters, beyond(tested, tested))
             else:
                 yield Variable(model, name)
