@@ -11,6 +11,7 @@ import numpy as np
 from grader.sandbox import wire
 
 CELL_FILE, TEST_FILE = "<cell ", "<test "  # how the file names of notebook cells begin
+GIVEN_FILE = ", given>"  # and how those of the instructor's set-up cells end
 VET = "__vet__"  # the name by which a compiled test calls `Guard.vet`
 
 

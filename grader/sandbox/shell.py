@@ -14,7 +14,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from grader.sandbox.calls import CELL_FILE, TEST_FILE
+from grader.sandbox.calls import CELL_FILE, GIVEN_FILE, TEST_FILE
 
 MAX_TEXT = 100_000  # characters that one cell may print
 MAX_OUTPUTS = 500
@@ -82,7 +82,7 @@ class Stream(io.TextIOBase):
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
-        if self.name == "stderr" and (text.startswith("FAILED (") or _from_test(sys._getframe(1))):
+        if self.name == "stderr" and _is_complaint(text, sys._getframe(1)):
             self._outputs.complaint = True
         self._outputs.write(self.name, text)
         return len(text)
@@ -97,10 +97,15 @@ class Stream(io.TextIOBase):
         """The next cell still needs it."""
 
 
-def _from_test(frame: FrameType | None) -> bool:
+def _is_complaint(text: str, frame: FrameType | None) -> bool:
+    """Whether it is the instructor's code that writes, or unittest as it reports a failure."""
+    if frame and frame.f_globals.get("__name__") == "unittest.runner":
+        return "FAILED" in text
     while frame and frame.f_globals.get("__name__") in ("traceback", "logging"):
         frame = frame.f_back
-    return bool(frame and frame.f_code.co_filename.startswith(TEST_FILE))
+    file = frame.f_code.co_filename if frame else ""
+    is_shipped = file.endswith(".py") and "/" not in file
+    return is_shipped or file.startswith(TEST_FILE) or file.endswith(GIVEN_FILE)
 
 
 class _Results(DisplayHook):
@@ -149,6 +154,7 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """The runner reports errors itself, from the cell's result: nothing a cell replaces can hide one."""
+        self.outputs.complaint = True  # `%run` and `%%capture` show an error, and do not raise it
 
     showsyntaxerror = showindentationerror = showtraceback
 
