@@ -10,7 +10,8 @@ from grader.notebooks import text_of
 
 _MATH = re.compile(r"(\$\$.*?\$\$|\$[^$\n]*\$)", re.DOTALL)
 _TAG = re.compile(r"<(?!/?(?:b|i|u|em|strong|br|hr|sub|sup|p) ?/?>)(?=[a-zA-Z/!?])")
-_SCRIPT_LINK = re.compile(r"(?i)(javascript|vbscript)(?=\s*:)")
+# The scheme of a link that runs a script, and a character reference that could spell one of its letters.
+_SCRIPT_LINK = re.compile(r"(?i)((?:java|vb)(?=script)|#(?=(?:0*1?\d\d|x0*[4-7][\da-f]);)(?<=[&;]#))")
 _ATTACHMENT = re.compile(r"attachment(?=:([^\s)]{0,200}))")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 IMAGES = ("image/png", "image/jpeg", "image/gif")

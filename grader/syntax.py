@@ -77,7 +77,10 @@ class Statement:
 
     @property
     def is_unwritten(self) -> bool:
-        """Whether it is a function with nothing in it yet."""
+        """Whether it is a function with nothing in it yet, or `name = ...`."""
+        match self.node:
+            case ast.Assign(value=ast.Constant(value)):
+                return value is ...
         return isinstance(self.node, _FUNCTIONS) and all(
             isinstance(line, ast.Pass)
             or raises_not_implemented(line)

@@ -18,7 +18,7 @@ from grader.judge.check import Check
 from grader.judge.student import Student
 from grader.notebooks import Cell, Notebook, new_cell, new_notebook
 from grader.results import NotebookResult, Verdict
-from grader.sandbox.calls import CELL_FILE, TEST_FILE
+from grader.sandbox.calls import CELL_FILE, GIVEN_FILE, TEST_FILE
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.limits import Limits
 from grader.sandbox.replies import Ran
@@ -118,9 +118,10 @@ class Run:
             self.result.scores[slot.grade_id] = 0.0 if cell.blank else None
 
     def code(self, slot: Slot | None, cell: Rebuilt, stored: Cell) -> None:
-        blueprint, file = self.job.blueprint, f"{CELL_FILE}{self.count}>"
-        self.sources[file] = cell.source
+        blueprint = self.job.blueprint
         instructors = slot is not None and not slot.is_answer and cell.source == slot.source
+        file = f"{CELL_FILE}{self.count}{GIVEN_FILE if instructors else '>'}"
+        self.sources[file] = cell.source
         step = Step(file, cell.source, instructors and blueprint.has_plain_tests)
         if slot and slot.hidden and instructors:
             self.met_hidden_test = True
@@ -175,7 +176,8 @@ class Run:
         ran = self.session.run(Step(file, slot.source, True, code, slot.visible, _uses(slot.source), answers))
         if pattern := self.job.blueprint.ignored_stderr:
             texts = [output["text"] for output in ran.outputs if output.get("name") == "stderr"]
-            ran = replace(ran, complaint=ran.complaint and not all(re.search(pattern, t) for t in texts))
+            if texts and all(re.search(pattern, text) for text in texts):
+                ran = replace(ran, complaint=False)
         return plain.mark(slot, self.keep(ran, stored), self.sources, quotable=self.is_public)
 
     def judged(self, slot: Slot, name: CheckName, stored: Cell) -> Verdict:

@@ -81,10 +81,9 @@ class Blueprint:
         return frozenset(name for name, count in counts.items() if count > 1)
 
     @cached_property
-    def placeholders(self) -> frozenset[str]:
-        """The statements that stand in for answers in the released notebook, by `Statement.key`."""
-        answers = (slot for slot in self.slots if slot.names)
-        return frozenset(s.key for slot in answers for s in statements(slot.visible) if s.binds & slot.names)
+    def blanks(self) -> frozenset[str]:
+        """The statements of the answer cells as they were released, by `Statement.key`."""
+        return frozenset(s.key for slot in self.slots if slot.names for s in statements(slot.visible))
 
     @cached_property
     def released(self) -> frozenset[str]:

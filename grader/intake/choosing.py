@@ -81,12 +81,14 @@ class Candidate:
             return f"{self.name} is the wrong assignment: it is {other.name} of {other.assignment}"
         if blueprint.test_texts & self.texts or blueprint.required_names & self.names:
             return ""
-        labels = {slot.grade_id for slot in blueprint.slots if slot.is_answer}
+        # Nothing is answered, and the tests are all hidden or have changed. That leaves the prose and the blanks.
+        blanks = {slot.grade_id: slot.text for slot in blueprint.slots if slot.is_answer}
+        labelled = [cell for cell in self.cells if cell.grade_id in blanks]
         familiar = len(blueprint.texts & self.texts)
-        if (
-            not blueprint.test_texts  # then its prose and its labels are all there is to go by
-            and 2 * familiar >= len(blueprint.texts)
-            and (familiar or any(cell.grade_id in labels for cell in self.cells))
+        if 2 * familiar >= len(blueprint.texts) and (
+            all(cell.text == blanks[cell.grade_id] for cell in labelled) and labelled
+            if blueprint.test_texts
+            else familiar or labelled
         ):
             return ""
         return (

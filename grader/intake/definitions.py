@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from grader.intake.blueprint import Blueprint
 from grader.intake.matching import Matching
 from grader.intake.reading import MAX_SEARCHED, Submitted
 from grader.syntax import Statement
@@ -21,33 +22,46 @@ class Definition:
         return self.cell.position
 
 
+def placeholders_in(body: list[Statement], blueprint: Blueprint) -> set[Statement]:
+    """The statements that only stand in for an answer. A released `steps = []` that is then filled does not."""
+    found, later = set(), list[Statement]()
+    built_on: set[str] = set()
+    for statement in reversed(body):
+        if names := statement.binds & blueprint.required_names:
+            while later:
+                if (other := later.pop()).key not in blueprint.blanks:
+                    built_on |= other.uses
+            is_open = statement.is_definition or built_on.isdisjoint(names)
+            if statement.is_unwritten or is_open and statement.key in blueprint.blanks:
+                found.add(statement)
+        later.append(statement)
+    return found
+
+
 class Definitions:
     """Everything that the student wrote or kept, but for the placeholders of unanswered exercises."""
 
     def __init__(self, matching: Matching, running: set[int]) -> None:
-        self._blueprint = matching.blueprint
         self._room = 2 * MAX_SEARCHED
         self.binding: dict[str, list[Definition]] = defaultdict(list)
-        self._changing: dict[str, list[Definition]] = defaultdict(list)
+        self.changing: dict[str, list[Definition]] = defaultdict(list)
         read_only = {
             cell
             for slot, copies in zip(matching.slots, matching.copies, strict=True)
             for cell in copies
             if slot.locked and cell.runs
         }
+        self.placeholders: set[Statement] = set()
         for cell in matching.cells:
-            for statement in cell.statements if cell.position in running or cell in read_only else []:
-                if not self.is_placeholder(statement):
+            body = cell.statements if cell.position in running or cell in read_only else []
+            self.placeholders |= placeholders_in(body, matching.blueprint)
+            for statement in body:
+                if statement not in self.placeholders:
                     definition = Definition(cell, statement, cell not in read_only)
                     for name in statement.binds:
                         self.binding[name].append(definition)
                     for name in statement.changes if definition.runs else []:
-                        self._changing[name].append(definition)
-
-    def is_placeholder(self, statement: Statement) -> bool:
-        return bool(statement.binds & self._blueprint.required_names) and (
-            statement.is_unwritten or statement.key in self._blueprint.placeholders
-        )
+                        self.changing[name].append(definition)
 
     def latest(self, name: str, position: int) -> Definition | None:
         """The last definition up to and including the cell at `position`."""
@@ -69,7 +83,7 @@ class Definitions:
         while waiting and self._room > 0:
             name, found = waiting.pop()
             parts = [d for d in self.binding[name] if d.cell is found.cell]
-            parts += [d for d in self._changing.get(name, []) if d.position >= found.position]
+            parts += [d for d in self.changing.get(name, []) if d.position >= found.position]
             self._room -= len(self.binding[name]) + len(parts)
             for part in parts:
                 if part not in taken:

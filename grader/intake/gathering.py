@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from grader.intake.blueprint import Slot
 from grader.intake.changes import Notes, Rebuilt
-from grader.intake.definitions import Definition, Definitions
+from grader.intake.definitions import Definition, Definitions, placeholders_in
 from grader.intake.matching import Matching
 from grader.intake.reading import same_text
 from grader.syntax import Statement, raises_not_implemented, statements
@@ -31,6 +31,12 @@ class _Gathering:
     def _is_their_code(self, cell: Rebuilt) -> bool:
         locked = cell.slot is not None and self.blueprint.slots[cell.slot].locked
         return cell.kind == "code" and not cell.skipped and not locked and cell.origin is not None
+
+    def _sets_up(self, at: int) -> bool:
+        """Whether the cell is the instructor's, and binds a name that an answer further up would miss."""
+        index = self.cells[at].slot
+        slot = None if index is None else self.blueprint.slots[index]
+        return bool(slot and not slot.is_answer and slot.defines)
 
     def _statements(self, at: int) -> list[Statement]:
         origin = self.theirs.get(at)
@@ -69,7 +75,7 @@ class _Gathering:
                 texts.append(self._helpers(at, reach, coming))
             gathered += [Rebuilt(None, "code", text) for text in texts if text]
             for statement in self._statements(at):
-                if not self.definitions.is_placeholder(statement):
+                if statement not in self.definitions.placeholders:
                     self.bound |= statement.binds
             if slot and slot.names:
                 cell = self._answer(slot, start, at)
@@ -110,6 +116,8 @@ class _Gathering:
             near = [d for d in running if d.position in ours and start <= self.place_of[d.position] < test]
             return max(near, key=lambda d: self.place_of[d.position], default=None)
         if not any(d.position == self.theirs.get(at) for d in running):
+            if any(at <= self.place_of[d.position] < test for d in self.definitions.changing.get(name, [])):
+                return None  # they build on what was released
             written = [d for d in found if not d.runs and d.statement.key not in self.blueprint.released]
             elsewhere = [d for d in running or written if not d.statement.is_import]
             return next(reversed([d for d in running if d.position <= reach] or elsewhere), None)
@@ -129,17 +137,21 @@ class _Gathering:
         chosen = {n: d for n in sorted(slot.names) if (d := self._choose(n, slot, start, at, test))}
         body = self._statements(at) if at in self.theirs else statements(cell.source)
         last = {name: statement for statement in body for name in statement.binds}
-        unanswered = {n for n in chosen if n not in last or self.definitions.is_placeholder(last[n])}
+        placeholders = placeholders_in(body, self.blueprint)
+        unanswered = {name for name in chosen if name not in last or last[name] in placeholders}
 
         into_cell: dict[str, Definition] = {}
         later: dict[str, Definition] = {}
-        for name, found in chosen.items():
-            place = self.place_of.get(found.position, -1)
-            after = range(max(place, at) + 1 if start <= place < test else at + 1, test)
-            if any(name in s.binds for other in after for s in self._statements(other)):
-                later[name] = found
-            elif not start <= place < test or place < at and name not in unanswered:
-                (into_cell if name in unanswered else later)[name] = found
+        for name in sorted(chosen.keys() - self.blueprint.reused_names):
+            place = self.place_of.get(chosen[name].position, -1)
+            is_near = start <= place < test and not any(map(self._sets_up, range(place + 1, at)))
+            between = range(max(place if is_near else at, at) + 1, test)
+            if any(name in s.binds for other in between for s in self._statements(other)):
+                later[name] = chosen[name]
+            elif name in unanswered and not is_near:
+                into_cell[name] = chosen[name]
+            elif name not in unanswered and not at <= place < test:
+                later[name] = chosen[name]
         if later and slot.tested_by is not None:
             self.ahead_of_test.setdefault(test, []).append(self._bring(later))
         outside = [
@@ -149,9 +161,7 @@ class _Gathering:
             return cell
         self.notes.add("found", slot)
         gaps = [
-            s
-            for s in body
-            if raises_not_implemented(s.node) or s.binds & unanswered and self.definitions.is_placeholder(s)
+            s for s in body if raises_not_implemented(s.node) or s in placeholders and s.binds & unanswered
         ]
         source = _with_answer(cell.source, gaps, self._bring(into_cell) or ELSEWHERE, parses=bool(body))
         elsewhere = "\n".join(dict.fromkeys(found.cell.source for found in outside))

@@ -63,7 +63,7 @@ def content_of(tree: Tree) -> str:
 def _timestamp(tree: Tree, attention: list[str]) -> datetime | None:
     text = tree.files.get(TIMESTAMP, b"")[:200].decode("utf-8-sig", errors="replace").strip()
     try:
-        if text or TIMESTAMP in tree.left_out:
+        if TIMESTAMP in tree.files or TIMESTAMP in tree.left_out:
             return parse_time(text)
     except (ValueError, OverflowError):
         attention.append(f"{TIMESTAMP} holds {text!r}, which is not a clear time, so lateness is unknown.")

@@ -38,6 +38,8 @@ def ignored_settings(course: Course) -> list[str]:
             for n in names.split()
             if course.option(section, n, []) not in ([], None, "", "*")
         ]
+    if not course.option("Execute", "enabled", True):
+        found.append("c.Execute.enabled")
     for section, names in _PIPELINES.items():
         for name in names.split():
             steps = course.option(section, name, [])

@@ -62,6 +62,8 @@ class Guard:
         self.last_result: Any = _MISSING
         for owner in (builtins, math, np, np.linalg):
             self._others.update(_callables(owner))
+        shell = namespace["get_ipython"]()
+        self._others[shell, "showtraceback"] = shell.showtraceback
         for name in ("allclose", "isclose", "array_equal", "testing"):
             self._checking[np, name] = getattr(np, name)
         inner = sys.modules["numpy._core.numeric"]  # where NumPy's own asserts find these

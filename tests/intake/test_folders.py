@@ -20,6 +20,15 @@ RENAMED = [
     "plain.json",
     "é [1].ipynb",
 ]
+TIMES = {
+    b"2027-02-01 13:04:05.000000 UTC": "2027-02-01 13:04:05",
+    b"\xef\xbb\xbf2027-02-01 14:04:05 Europe/Berlin\r\n": "2027-02-01 13:04:05",
+    b"2027-02-01T08:04:05-05:00": "2027-02-01 13:04:05",
+    b"01/02/2027 13:04": None,
+    b"0001-01-01 00:00:00+23:00": None,
+    b"\xff\0": None,
+    b"": None,
+}
 UNREADABLE = {
     "truncated": (lambda data: data[: len(data) // 2], "truncated"),
     "empty": (lambda data: b"", "is empty"),
@@ -89,6 +98,8 @@ def graded(built_course, tmp_path_factory):
     }
     hand_in("littered", {"plain.ipynb": RIGHT, **litter})
     hand_in("only_a_pdf", {"plain.pdf": b"%PDF"})
+    for number, text in enumerate(TIMES):
+        hand_in(f"time{number}", {"plain.ipynb": RIGHT, "timestamp.txt": text})
     hand_in("blank", {"plain.ipynb": {}})
     hand_in("sibling", {"plain.ipynb": saved("judged", RIGHT)})
     foreign = course.notebook("plain", {})
@@ -182,6 +193,15 @@ def test_what_cannot_be_graded_has_no_mark(graded, student, assignment, cause):
     assert cause in graded.page(student, assignment)
     (line,) = (x for x in graded.printed.splitlines() if f" {student}, {assignment}: NOT GRADED" in x)
     assert cause in line
+
+
+@pytest.mark.parametrize("text", TIMES)
+def test_a_time_is_read_or_flagged(graded, text):
+    student = f"time{list(TIMES).index(text)}"
+    ((stored,),) = graded.sql("SELECT timestamp FROM submitted_assignment WHERE student_id = ?", student)
+    assert (stored and stored[:19]) == TIMES[text]
+    assert ("lateness is unknown" in str(graded.result(student, "plain")["attention"])) == (stored is None)
+    assert graded.three(student, "plain") == [2, 2, 2]
 
 
 def test_an_untouched_notebook_earns_its_zero(graded):
