@@ -38,7 +38,19 @@ def summed(A: np.ndarray) -> float:
     return np.sum(A**2)
 
 
-@cases(count=12, always=[([3, 5], [0.5], 3.0), ([3, 8, 2, 5, 4], [0.5, 0.75, 3.0, 0.125], 3.0)])
+@second_moment.mistake("You divide by the number of rows.", hint="What does `len` give for a matrix?")
+def over_rows(A: np.ndarray) -> float:
+    return np.sum(A**2) / len(A)
+
+
+# A fading moment is tiny, and must still be right in its leading digits.
+RELATIVE = {"rtol": 1e-4, "atol": 1e-30}
+FIFTY_LAYERS = [([128] * 51, [variance] * 50, 1.0) for variance in (0.01, 0.03)]
+
+
+@cases(
+    count=12, always=[([3, 5], [0.5], 3.0), ([3, 8, 2, 5, 4], [0.5, 0.75, 3.0, 0.125], 3.0), *FIFTY_LAYERS]
+)
 def plans(draw: Draw) -> tuple:
     depth = draw.integer(1, 2 if draw.small else 6)
     variances = [draw.choice([0.25, 0.5, 1.0, 3.0]) for _ in range(depth)]
@@ -57,7 +69,7 @@ NO_HALF = "You leave out the effect of the ReLUs."
 NO_HALF_HINT = "What share of the units does a ReLU switch off, on average?"
 
 predict_forward_moments = exercise(initialisation.predict_forward_moments)
-predict_forward_moments.matches("matches the recurrence", plans, points=2)
+predict_forward_moments.matches("matches the recurrence", plans, points=2, **RELATIVE)
 
 
 @predict_forward_moments.mistake(NO_HALF, hint=NO_HALF_HINT)
@@ -87,7 +99,7 @@ def input_included(widths: list[int], variances: list[float], moment: float) -> 
 
 
 predict_backward_moments = exercise(initialisation.predict_backward_moments)
-predict_backward_moments.matches("matches the recurrence", plans, points=2)
+predict_backward_moments.matches("matches the recurrence", plans, points=2, **RELATIVE)
 
 REVERSED = "Your result runs from the last layer to the first."
 REVERSED_HINT = "You compute the moments in that order. In which order does the task want them?"
@@ -148,21 +160,22 @@ DEEP = (
     [_fixed.normal(size=shape) for shape in [(9, 3), (12, 9), (12, 12), (8, 12), (2, 8)]],
     _fixed.normal(size=(5, 2)),
 )
+FADING, EXPLODING = ((DEEP[0], [scale * W for W in DEEP[1]], DEEP[2]) for scale in (1e-3, 100))
 SHALLOW = (np.array([[1.0, -2.0], [3.0, 1.0]]), [np.array([[2.0, 3.0]])], np.array([[1.0], [-3.0]]))
 
 
-@cases(count=12, always=[DEEP[:2], SHALLOW[:2]])
+@cases(count=12, always=[DEEP[:2], SHALLOW[:2], FADING[:2], EXPLODING[:2]])
 def stacks(draw: Draw) -> tuple:
     return stack(draw)[:2]
 
 
-@cases(count=12, always=[DEEP, SHALLOW])
+@cases(count=12, always=[DEEP, SHALLOW, FADING, EXPLODING])
 def stacks_with_gradient(draw: Draw) -> tuple:
     return stack(draw)
 
 
 measure_forward_moments = exercise(initialisation.measure_forward_moments)
-measure_forward_moments.matches("matches the network", stacks, points=2)
+measure_forward_moments.matches("matches the network", stacks, points=2, **RELATIVE)
 
 
 @measure_forward_moments.mistake("You measure after the ReLU.", hint="Which array does the task call Z_l?")
@@ -186,7 +199,7 @@ def variances_measured(X: np.ndarray, weights: Weights) -> np.ndarray:
 
 
 measure_backward_moments = exercise(initialisation.measure_backward_moments)
-measure_backward_moments.matches("matches backpropagation", stacks_with_gradient, points=2)
+measure_backward_moments.matches("matches backpropagation", stacks_with_gradient, points=2, **RELATIVE)
 
 
 @measure_backward_moments.mistake(REVERSED, hint=REVERSED_HINT)
@@ -219,7 +232,7 @@ def steps(draw: Draw) -> tuple:
 
 
 two_layer_step = exercise(initialisation.two_layer_step)
-two_layer_step.matches("matches gradient descent", steps, points=2)
+two_layer_step.matches("matches gradient descent", steps, points=2, rtol=1e-5, atol=1e-4)
 two_layer_step.keeps_arguments(points=0.5)
 
 

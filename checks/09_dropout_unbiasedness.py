@@ -70,7 +70,7 @@ def activations(draw: Draw) -> tuple:
 
 
 dropout_variance = exercise(regularisation.dropout_variance)
-dropout_variance.matches("matches the variance", activations, points=2)
+dropout_variance.matches("matches the variance", activations, points=2, rtol=1e-5)
 
 
 @dropout_variance.mistake("You return the second moment.", hint="What remains to be subtracted?")
@@ -109,7 +109,7 @@ def sample_tables(draw: Draw) -> tuple:
 
 
 running_mean = exercise(regularisation.running_mean)
-running_mean.matches("matches the mean so far", sample_tables, points=1)
+running_mean.matches("matches the mean so far", sample_tables, points=1, atol=1e-5)
 
 
 @running_mean.mistake("You divide every row by T.", hint="How many samples have gone into the first row?")
@@ -162,7 +162,7 @@ def units(draw: Draw) -> tuple:
 
 
 expected_relu = exercise(regularisation.expected_relu)
-expected_relu.matches("matches the sum over all masks", units, points=2)
+expected_relu.matches("matches the sum over all masks", units, points=2, atol=1e-4)
 
 
 @expected_relu.mistake(
@@ -213,9 +213,9 @@ biased_unit.leaves_open("any counterexample")
 dropout_at_test_time = choice(
     "B",
     why={
-        "A": "That suits the version that does not rescale in training. Here it would shrink the mean.",
-        "C": "Training already divided by 1 - p, to make up for entries that are now all present.",
-        "D": "A prediction would then depend on the luck of one mask.",
+        "A": "That suits the version that rescales in training. Without rescaling, what is the mean of m h?",
+        "C": "The next layer was trained on inputs whose mean is smaller than h, not larger.",
+        "D": "p is the chance to drop. With what chance does h get through?",
     },
 )
 

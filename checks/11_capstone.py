@@ -1,5 +1,7 @@
 """The capstone: the parts assembled, and four networks scored on held-out examples."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from checks import training_loop
@@ -22,11 +24,12 @@ from solutions import capstone, network
 from solutions.network import Layers
 
 SIZES = [200, 300, 3, 900]
+NETWORKS = examples(([2, 3], Rng(1)), (SIZES, Rng(2)), ([4, 160, 160, 200], Rng(3)))
 
 init_layers = exercise(capstone.init_layers)
 
 
-@init_layers.holds("He's weights and zero biases", examples(([2, 3], Rng(1)), (SIZES, Rng(2))), points=1.5)
+@init_layers.holds("He's weights and zero biases", NETWORKS, points=1.5)
 def he_and_zeros(f: Function, sizes: list[int], rng: Rng) -> None:
     for i, (W, b) in enumerate(f(sizes, rng)):
         variance = 2 / sizes[i]
@@ -37,6 +40,9 @@ def he_and_zeros(f: Function, sizes: list[int], rng: Rng) -> None:
         )
         normal = statistics.is_normal(W) and statistics.has_independent_entries(W > 0)
         require(normal, f"The weights of layer {i} are not independent normal draws around 0.")
+    for (W, _), (next_W, _) in pairwise(f(sizes, rng)):
+        signs = [A.flat[: min(W.size, next_W.size)] > 0 for A in (W, next_W)]
+        require(statistics.are_independent(*signs), "One layer's draws are repeated in the next.")
 
 
 @init_layers.symptom("Your matrices are transposed.", hint="A layer computes X @ W.T + b.")
@@ -62,9 +68,10 @@ train_network = training_loop.train_network
 
 # Every logit is negative, the winner changes from row to row, and the last row is a tie.
 NEGATIVE = (np.array([[0, 3], [2, 0], [-1, -1], [0, 0.5]]), [(np.eye(3, 2), np.array([-9.0, -9.5, -9.25]))])
+HUGE = (NEGATIVE[0], [(4000 * W, 4000 * b) for W, b in NEGATIVE[1]])
 
 
-@cases(count=12, always=[NEGATIVE, training_loop.fixed_problem(30, 3, 6, 5, 4)[::2]])
+@cases(count=12, always=[NEGATIVE, HUGE, training_loop.fixed_problem(30, 3, 6, 5, 4)[::2]])
 def inputs(draw: Draw) -> tuple:
     return training_loop.problem(draw, *draw.sizes(1))[::2]
 
@@ -83,7 +90,10 @@ def down_the_columns(X: np.ndarray, layers: Layers) -> np.ndarray:
     return network.mlp_forward(X, layers).argmax(axis=0)
 
 
-@cases(count=12, always=[(np.array([0, 0, 0, 2, 1]), np.array([1, 1, 0, 0, 1]), 4)])
+MANY = (np.arange(900) % 2, np.arange(900) // 700, 2)
+
+
+@cases(count=12, always=[(np.array([0, 0, 0, 2, 1]), np.array([1, 1, 0, 0, 1]), 4), MANY])
 def predictions(draw: Draw) -> tuple:
     n, classes = draw.sizes(2)
     return draw.labels(n, classes), draw.labels(n, classes), classes

@@ -25,6 +25,7 @@ EDGES = [
     (activations(3, 4), 0.0, Rng(5)),
     (activations(400), 0.99, Rng(6)),
     (activations(1, 40) / 7, 0.01, Rng(7)),
+    (activations(4000), 0.0001, Rng(8)),
 ]
 
 
@@ -70,6 +71,10 @@ def independent(f: Function, H: np.ndarray, p: float, rng: Rng) -> None:
     drops_some(f)
     dropped = f(H, p, rng) == 0
     require(statistics.has_independent_entries(dropped), "Some entries are dropped together.")
+    require(
+        statistics.has_independent_entries(f(*PROBES[1]) == 0),
+        "When H has three axes, some entries are dropped together.",
+    )
     for kind in (H > 0, np.abs(H) > 4):
         require(
             statistics.are_independent(dropped, kind), "Whether an entry is dropped depends on its value."

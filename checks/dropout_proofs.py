@@ -2,34 +2,36 @@
 
 from grader.judge import algebra, derivation, facts, linearity
 from grader.judge.equality import tidy
-from grader.judge.expressions import Node, power
+from grader.judge.expressions import Node, multiply, power
 from grader.judge.parsing import Notation
 from grader.judge.rules import Rule
 
 
-def merge_powers(node: Node) -> Node:
-    node = node.map(merge_powers)
-    if node.kind == "power" and (base := node.parts[0]).kind == "power":
-        return power(base.parts[0], int(base.number * node.number))
-    return node
+def spell_out(node: Node) -> Node:
+    """With each power written as a product."""
+    node = node.map(spell_out)
+    if node.kind != "power" or abs(int(node.number)) < 2:
+        return node
+    factor = node.parts[0] if int(node.number) > 0 else power(node.parts[0], -1)
+    return multiply([factor] * abs(int(node.number)))
 
 
 class AnySquare(Rule):
-    """`rule`, which may also write (a / b)^2 as a^2 / b^2, as most people do without noticing."""
+    """`rule`, which may also write (a / b)^2 as a^2 / b^2, or a^2 as a a, as people do without noticing."""
 
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
 
     def applied(self, node: Node, notation: Notation) -> Node:
-        return merge_powers(tidy(self._rule.applied(node, notation), notation.matrices))
+        return tidy(spell_out(self._rule.applied(spell_out(node), notation)), notation.matrices)
 
 
 OUTPUTS = ("h'", "m h / (1 - p)")
 TWO_OUTCOMES = facts(
     "E[m] = 0 p + 1 (1 - p)",
-    "E[m^2] = 0^2 p + 1^2 (1 - p)",
+    "E[m m] = 0^2 p + 1^2 (1 - p)",
     *(f"E[{output}] = 0 p + (h / (1 - p)) (1 - p)" for output in OUTPUTS),
-    *(f"E[({output})^2] = 0^2 p + (h / (1 - p))^2 (1 - p)" for output in OUTPUTS),
+    *(f"E[({output}) ({output})] = 0^2 p + (h / (1 - p))^2 (1 - p)" for output in OUTPUTS),
 )
 
 RULES = {

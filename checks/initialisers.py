@@ -17,7 +17,7 @@ RULES: dict[str, Rule] = {
 
 # The large layer gives the power. The two thin ones pull apart every formula in the two fans.
 LARGE = (250, 360, Rng(1))
-PROBES = [(2, 3000, Rng(2)), (2000, 3, Rng(3)), LARGE]
+PROBES = [(2, 3000, Rng(2)), (3000, 2, Rng(3)), LARGE]
 
 
 @cases(count=4, always=[*PROBES, (1, 1, Rng(4))])
@@ -48,6 +48,12 @@ def initialiser(reference: Callable[..., np.ndarray], name: str) -> Exercise:
         W = f(fan_in, fan_out, rng)
         require(statistics.is_normal(W), "The histogram of your weights is not a normal curve around 0.")
         require(statistics.has_independent_entries(W > 0), "Your weights are related to one another.")
+        # Some 60 of the 90,000 draws should lie out here. The chance that none does is below 1e-15.
+        far = 3.4 * statistics.mean_square(W) ** 0.5
+        require(np.abs(W).max() > far, "Your weights are cut off: the tails of the normal curve are missing.")
+        # Honest draws come this close in all three layers with a chance below 1e-12.
+        exact = all(abs(statistics.mean_square(f(*probe)) / rule(*probe[:2]) - 1) < 1e-6 for probe in PROBES)
+        require(not exact, "Your weights are rescaled after the draw: their variance is exact every time.")
 
     _know_distributions(check)
     _know_variances(check, name)

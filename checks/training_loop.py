@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from checks.randomness import uses_its_generator
-from grader.judge import Draw, Function, Rng, cases, examples, exercise, require, statistics
+from grader.judge import Draw, Function, Rng, cases, close, examples, exercise, require, statistics
 from grader.judge.mistakes import numbers_in
 from solutions import backprop, capstone, classification, network, training
 from solutions.network import Layers
 
 Batches = list[np.ndarray]
+
+ROUNDING = {"rtol": 1e-5, "atol": 1e-5}  # enough for work in float32
 
 
 def problem(draw: Draw, n: int) -> tuple[np.ndarray, np.ndarray, Layers]:
@@ -43,7 +45,10 @@ def problems(draw: Draw) -> tuple:
 
 
 loss_and_gradients = exercise(capstone.loss_and_gradients)
-loss_and_gradients.matches("matches the loss and its slopes", problems, points=2)
+loss_and_gradients.matches("matches the loss and its slopes", problems, points=1.5, **ROUNDING)
+
+CONFIDENT = (np.array([[1.0], [-1.0]]), np.array([0, 0]), [(np.array([[1000.0], [0.0]]), np.zeros(2))])
+loss_and_gradients.matches("stable at large logits", examples(CONFIDENT), points=0.5, **ROUNDING)
 
 
 @loss_and_gradients.mistake(
@@ -88,7 +93,7 @@ NO_DECAY = "You do not pass on the weight decay."
 NO_DECAY_HINT = "An argument with a default is easy to forget. Follow `weight_decay` down to the step."
 
 train_epoch = exercise(capstone.train_epoch)
-train_epoch.matches("matches gradient descent", epochs_in_batches, points=2)
+train_epoch.matches("matches gradient descent", epochs_in_batches, points=2, **ROUNDING)
 
 
 @train_epoch.mistake(NO_DECAY, hint=NO_DECAY_HINT)
@@ -130,7 +135,7 @@ def stale_gradients(
     return layers
 
 
-@cases(count=8, always=[(*DEEP, 0.3, 3, 7, Rng(1), 0.2), (*DEEP, 0.1, 2, 7, Rng(1))])
+@cases(count=8, always=[(*DEEP, 0.3, 3, 7, Rng(1), 0.2), (*DEEP, 0.1, 2, 10, Rng(1))])
 def full_batches(draw: Draw) -> tuple:
     """With one batch an epoch, the order of the examples makes no difference."""
     (n,) = draw.sizes(1)
@@ -138,7 +143,7 @@ def full_batches(draw: Draw) -> tuple:
 
 
 train_network = exercise(capstone.train_network)
-train_network.matches("matches full-batch descent", full_batches, points=1)
+train_network.matches("matches full-batch descent", full_batches, points=1, **ROUNDING)
 
 # Three examples in batches of two: an epoch is decided by which example is left for the short batch.
 THREE = (*SHALLOW, 0.5, 2, 2)
@@ -153,23 +158,63 @@ def possible_results() -> np.ndarray:
 
 
 def left_last(f: Function) -> tuple[np.ndarray, np.ndarray]:
-    """Which example came last in the first epoch, and which in the second, in each of 32 runs."""
-    results = np.array([numbers_in(layers) for layers in f.each([(*THREE, Rng(s)) for s in range(32)])])
+    """Which example came last in the first epoch, and which in the second, in each of 96 runs."""
+    results = np.array([numbers_in(layers) for layers in f.each([(*THREE, Rng(s)) for s in range(96)])])
     gaps = np.abs(results[:, None] - possible_results()).max(axis=2)
     require(
-        gaps.min(axis=1) < 1e-6,
+        gaps.min(axis=1) < 1e-5,
         "No order of the examples gives your result. Each epoch should step on two, and then on the third.",
     )
     return np.divmod(gaps.argmin(axis=1), 3)
 
 
-@train_network.holds("shuffled minibatches in every epoch", examples((*THREE, Rng(0))), points=1.5)
+@train_network.holds("shuffled minibatches in every epoch", examples((*THREE, Rng(0))), points=1)
 def shuffles(f: Function, *_: Any) -> None:
     first, second = left_last(f)
     for last in (first, second):
         fair = all(statistics.has_proportion(last == i, 1 / 3) for i in range(3))
-        require(fair, "Over 32 generators, the same example comes last far too often.")
+        require(fair, "Over 96 generators, some example comes last too often or too seldom.")
     require(statistics.has_proportion(first == second, 1 / 3), "Your two epochs have related orders.")
+
+
+# Each example has an input of its own, so the weights of that input show which batch it was in.
+HUNDRED = (np.eye(100), np.zeros(100, dtype=int), [(np.zeros((2, 100)), np.zeros(2))], 1.0, 1, 30, Rng(0))
+
+
+def traces(batches: Batches) -> np.ndarray:
+    return capstone.train_epoch(*HUNDRED[:4], batches)[0][0][0]
+
+
+IN_ORDER = traces(np.split(np.arange(100), [30, 60, 90]))
+
+
+def your_traces(f: Function) -> np.ndarray:
+    return f(*HUNDRED)[0][0][0]
+
+
+def same_sizes(yours: np.ndarray, expected: np.ndarray) -> bool:
+    return close(np.sort(yours), np.sort(expected), rtol=1e-4)
+
+
+@train_network.holds("well mixed batches of batch_size", examples(HUNDRED), points=0.5)
+def mixes(f: Function, *_: Any) -> None:
+    yours = your_traces(f)
+    require(same_sizes(yours, IN_ORDER), "Your result is not that of steps on 30, 30, 30 and 10 examples.")
+    # A fair shuffle fails this with a chance below 1e-30.
+    together = np.isclose(yours[1:], yours[:-1], rtol=1e-4)
+    require(together.mean() < 0.9, "Neighbouring examples nearly always share a batch.")
+
+
+@train_network.symptom("You do not shuffle.", hint="Which argument have you not used?")
+def unshuffled(f: Function) -> bool:
+    return close(your_traces(f), IN_ORDER, rtol=1e-4)
+
+
+@train_network.symptom(
+    "You even out the sizes of the batches.", hint="Every batch but the last should hold `batch_size` rows."
+)
+def evened_out(f: Function) -> bool:
+    return any(same_sizes(your_traces(f), traces(np.array_split(np.arange(100), k))) for k in (3, 4))
 
 
 @train_network.mistake(NO_DECAY, hint=NO_DECAY_HINT)

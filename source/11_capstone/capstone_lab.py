@@ -59,6 +59,9 @@ def check_toolbox(notebook: dict[str, Any]) -> None:
             example(function, *worked[name][0], gives=worked[name][1])
 
     for name in [*worked, "he_normal", "minibatches"]:
+        if name not in notebook:
+            print(f"    {name} is not defined, which is fine if none of your code calls it")
+            continue
         try:
             with redirect_stdout(StringIO()):
                 trial(name)

@@ -39,6 +39,9 @@ def initialiser_answers(rule):
         Wrong(source("return np.tile(rng.normal(0, v**0.5, fan_in), (fan_out, 1))"), ""),
         Wrong(source("return rng.normal(0, 0.01, shape)"), ""),
         Wrong(source("return np.zeros(shape)"), ""),
+        Wrong(source("return np.clip(rng.normal(size=shape), -3, 3) * v**0.5"), ""),
+        Wrong(source("W = rng.normal(size=shape)", "return W * np.sqrt(v / np.mean(W**2))"), ""),
+        Wrong(source("return rng.normal(0, round(v**0.5, 2), shape)"), ""),
     ]
     for other in sorted(VARIANCES.keys() - {rule}):
         answers.append(Wrong(source(usual, variance=VARIANCES[other]), f"This is {NAMES[other]}'s"))
@@ -133,7 +136,8 @@ ANSWERS = {
         Wrong(moment("np.var(A)"), "the variance"),
         Wrong(moment("np.mean(A) ** 2"), "square the mean"),
         Wrong(moment("(A * A).sum()"), "add up"),
-        Wrong(moment("(A * A).sum() / len(A)"), ""),
+        Wrong(moment("(A * A).sum() / len(A)"), "number of rows"),
+        Wrong(moment("np.mean(A * A) ** 0.5"), ""),
     ],
     "predict_forward_moments": [
         Right(forward()),
@@ -153,6 +157,7 @@ ANSWERS = {
         Wrong(forward(fan="widths[i + 1]"), "fan-out"),
         Wrong(forward(start="[m]"), "begins with the input"),
         Wrong(forward(first="1"), ""),
+        Wrong(forward(carried="round(q / 2, 6)"), ""),
     ],
     "predict_backward_moments": [
         Right(backward()),
@@ -173,6 +178,7 @@ ANSWERS = {
         Wrong(backward("widths[i] * variances[i] / 2"), "fan-in"),
         Wrong(backward("widths[i] * variances[i - 1] / 2"), "layer below"),
         Wrong(backward("variances[i] / 2"), ""),
+        Wrong(backward(result="np.round(g, 6)"), ""),
     ],
     "measure_forward_moments": [
         Right(measured()),
@@ -192,6 +198,9 @@ ANSWERS = {
         Wrong(measured(first="X.clip(0)"), "ReLU to the input"),
         Wrong(measured(record="np.var(Z)"), "the variance"),
         Wrong(measured(carried="np.tanh(Z)"), ""),
+        Wrong(measured(carried="Z.clip(0, 1000)"), ""),
+        Wrong(measured(record="round(second_moment(Z), 6)"), ""),
+        Right(measured(first="np.float32(X)", carried="np.float32(Z.clip(0))")),
     ],
     "measure_backward_moments": [
         Right(gradients()),
@@ -211,9 +220,14 @@ ANSWERS = {
         Wrong(gradients(mask="dH > 0"), "mask from the gradient"),
         Wrong(gradients(last="dZ * (Zs[-1] > 0)"), "ReLU to the last layer"),
         Wrong(gradients(mask="Zs[i - 1] < 0"), ""),
+        Wrong(gradients(mask="Zs[i - 1] > 1e-6"), ""),
+        Wrong(gradients(result="np.round(out[::-1], 6)"), ""),
     ],
     "two_layer_step": [
         Right(step()),
+        Right(
+            step(slope="1 - np.float32(H) ** 2", result="np.float32(W) - lr * dW, v - lr * np.float32(dv)")
+        ),
         Right(step(slope="np.cosh(X @ W.T) ** -2", result="[W - lr * dW, list(v - lr * dv)]")),
         Right("""
         def two_layer_step(X, y, W, v, lr):

@@ -93,6 +93,8 @@ ANSWERS = {
         Wrong(layer(out="np.maximum(H, 0) * kept / (1 - p)"), ""),
         Wrong(layer(out="H"), ""),
         Wrong(layer(out="0 * H"), ""),
+        Wrong(layer("rng.random(H.shape[-2:]) > p"), ""),
+        Wrong(layer("rng.integers(100, size=H.shape) >= 100 * p"), ""),
     ],
     "dropout_backward": [
         Right(backward("np.where(kept, dOut / (1 - p), 0.0)")),
@@ -110,6 +112,7 @@ ANSWERS = {
         Right(variance("H * H / (1 - p) - H * H")),
         Right(variance("p * (0 - H) ** 2 + (1 - p) * (H / (1 - p) - H) ** 2")),
         Right(variance("np.reshape([(h / (1 - p)) ** 2 * p * (1 - p) for h in H.flat], H.shape)")),
+        Right(variance("np.float32(H) ** 2 / (1 - p) - np.float32(H) ** 2")),
         Wrong(variance("H**2 / (1 - p)"), "second moment"),
         Wrong(variance("H**2 * (1 - p) / p"), "chance to keep"),
         Wrong(variance("H**2 * p * (1 - p)"), "leave out the rescaling"),
@@ -127,6 +130,7 @@ ANSWERS = {
                 mean = mean + (row - mean) / t
                 yield mean
         """),
+        Right(running("np.float32(samples).cumsum(0) / np.arange(1, len(samples) + 1)[:, None]")),
         Wrong(running("np.cumsum(samples, 0) / len(samples)"), "every row by T"),
         Wrong(running("np.cumsum(samples, 0) / np.arange(len(samples)).reshape(-1, 1)"), "from 0"),
         Wrong(running("np.cumsum(samples, 0) / (1 + np.arange(len(samples)))"), "along the columns"),
@@ -142,6 +146,7 @@ ANSWERS = {
     ],
     "expected_relu": [
         Right(unit()),
+        Right(unit(z="np.float32(w) @ np.float32(m * h) / (1 - p) + b")),
         Right("""
         def expected_relu(h, w, b, p):
             if not len(h):
@@ -188,6 +193,22 @@ ANSWERS = {
                 "h**2 / (1-p) by algebra",
             )
         ),
+        Right(
+            square_proof(
+                "E[m**2*h**2/(1-p)**2] by substitute",
+                "(h/(1-p))**2*E[m*m] by linearity",
+                "(h/(1-p))**2*(1-p) by expectation",
+                "h**2/(1-p) by algebra",
+            )
+        ),
+        Right(
+            square_proof(
+                "E[m^2 h^2 / (1-p)^2] by substitute",
+                "0 p + (1-p) h h / ((1-p) (1-p)) by expectation",
+                "h^2 / (1-p) by algebra",
+            )
+        ),
+        Wrong(square_proof("E[h' h'] by algebra", "E[h'] E[h'] by linearity"), ""),
         Wrong(square_proof("E[h']^2 by linearity", "h^2 / (1 - p) by expectation"), ""),
         Wrong(square_proof("h^2 / (1 - p) by expectation"), ""),
     ],
@@ -203,7 +224,7 @@ ANSWERS = {
         ("dict(h=..., w=[1], b=0, p=0.5)", ""),
         ("...", "Not answered"),
     ),
-    "dropout_at_test_time": typed("dropout_at_test_time", ['"b"'], ('"A"', "does not rescale")),
+    "dropout_at_test_time": typed("dropout_at_test_time", ['"b"'], ('"A"', "mean of m h")),
     "dropout_noise_rate": typed("dropout_noise_rate", ['"80%"', "4 / 5"], ("0.67", "standard deviation")),
     "masks_for_precision": typed("masks_for_precision", ['"2,500"', "0.25 / 0.01**2"], ("50", "square root")),
     "unbiased_after_dropout": typed("unbiased_after_dropout", ['"e, a and c"'], ('"A"', "left out")),

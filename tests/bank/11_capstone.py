@@ -12,6 +12,9 @@ def gradient(Z="mlp_forward(X, layers)", dZ="cross_entropy_gradient(Z, labels)")
     )
 
 
+CLIPPED_LOSS = "-np.log(softmax(Z)[range(len(Z)), labels] + 1e-12).mean()"
+
+
 def epoch(over="batches", rows="batch", at="new", step="new, grads, lr, weight_decay"):
     return f"""
     def train_epoch(X, labels, layers, lr, batches, weight_decay=0.0):
@@ -35,6 +38,15 @@ def loop(before="pass", order="rng.permutation(n)", stop="n", start="new", decay
         return new
     """
 
+
+SWAPS = """
+    def swapped(n, rng, may_stay):
+        order = np.arange(n)
+        for i in range(n - 1, 0, -1):
+            j = rng.integers(i + may_stay)
+            order[i], order[j] = order[j], order[i]
+        return order
+"""
 
 predict = writer("predict_classes(X, layers)")
 confusion = writer("confusion_matrix(labels, predicted, k)")
@@ -113,11 +125,18 @@ ANSWERS = {
         Wrong(initial(b="rng.normal(size=n)"), "biases are random"),
         Wrong(initial("he_normal(m, n, np.random.default_rng())"), "ignore the generator"),
         Wrong(initial("he_normal(m, n, np.random.default_rng(1))"), "same result on every"),
+        Wrong(initial("(1.05 if n == sizes[-1] else 1) * he_normal(m, n, rng)"), ""),
+        Wrong(initial("he_normal(m, n, __import__('copy').deepcopy(rng))"), ""),
         Wrong(initial("1.05 * he_normal(m, n, rng)"), ""),
         Wrong(initial("he_normal(m, n, rng)", "np.ones(n)"), ""),
     ],
     "loss_and_gradients": [
         Right(gradient()),
+        Right(gradient("np.float32(mlp_forward(X, layers))")),
+        Wrong(
+            gradient(dZ="(np.exp(Z) / np.exp(Z).sum(1)[:, None] - np.eye(Z.shape[1])[labels]) / len(Z)"), ""
+        ),
+        Wrong(gradient().replace("cross_entropy(Z, labels)", CLIPPED_LOSS), ""),
         Right(gradient(dZ="(softmax(Z) - np.eye(Z.shape[1])[labels]) / len(Z)")),
         Right("""
         def loss_and_gradients(X, labels, layers):
@@ -172,7 +191,12 @@ ANSWERS = {
         Wrong(loop("once = rng.permutation(n)", "once"), "shuffle once"),
         Wrong(loop(stop="n - batch_size + 1"), "short last batch"),
         Wrong(loop(order="np.random.permutation(n)"), "ignore the generator"),
-        Wrong(loop(order="np.arange(n)"), "same result on every"),
+        Wrong(loop(order="np.arange(n)"), "do not shuffle"),
+        Wrong(loop("rng = np.random.default_rng(1)"), "same result on every"),
+        Wrong(loop("batch_size = -(-n // -(-n // batch_size))"), "even out"),
+        Wrong(loop(order="np.roll(np.arange(n), rng.integers(n))"), ""),
+        Wrong(SWAPS + loop(order="swapped(n, rng, 0)"), ""),
+        Right(SWAPS + loop(order="swapped(n, rng, 1)")),
         Wrong(loop("batch_size = n"), ""),
         Wrong(loop("epochs += 1"), ""),
     ],
@@ -182,6 +206,7 @@ ANSWERS = {
         Right(predict("return np.argsort(-mlp_forward(X, layers), kind='stable')[:, 0]")),
         Wrong(predict("return mlp_forward(X, layers).max(1)"), "largest logit"),
         Wrong(predict("return mlp_forward(X, layers).argmax(0)"), "down the columns"),
+        Wrong(predict("return np.exp(mlp_forward(X, layers)).argmax(1)"), ""),
         Wrong(predict("return relu(mlp_forward(X, layers)).argmax(1)"), ""),
     ],
     "confusion_matrix": [
@@ -190,6 +215,7 @@ ANSWERS = {
         Right(confusion("return [[sum(predicted[labels == i] == j) for j in range(k)] for i in range(k)]")),
         Wrong(confusion("return one_hot(predicted, k).T @ one_hot(labels, k)"), "rows are the predictions"),
         Wrong(confusion("C = np.zeros((k, k))", "C[labels, predicted] += 1", "return C"), "only once"),
+        Wrong(confusion("return np.uint8(one_hot(labels, k)).T @ np.uint8(one_hot(predicted, k))"), ""),
         Wrong(confusion("return np.diag(np.bincount(labels, minlength=k))"), ""),
     ],
     "spiral_softmax": softmax_answers("spiral_softmax"),
