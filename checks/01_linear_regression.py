@@ -14,6 +14,7 @@ from checks.regression_questions import (  # noqa: F401
     updates_in_five_epochs,
     why_least_squares,
 )
+from checks.rounding import SUMS
 from grader.judge import Draw, Function, cases, examples, exercise, expect
 from solutions import regression
 
@@ -31,7 +32,7 @@ def models(draw: Draw) -> tuple:
 
 
 predict = exercise(regression.predict)
-predict.matches("matches the definition", models, points=1)
+predict.matches("matches the definition", models, points=1, **SUMS)
 
 
 @predict.mistake("You leave out the bias.", hint="What should the model predict when every feature is 0?")
@@ -77,7 +78,7 @@ def predictions(draw: Draw) -> tuple:
 
 
 squared_loss = exercise(regression.squared_loss)
-squared_loss.matches("matches the definition", predictions, points=1)
+squared_loss.matches("matches the definition", predictions, points=1, **SUMS)
 
 
 @squared_loss.mistake(
@@ -120,7 +121,7 @@ def not_reduced(y_hat: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 absolute_loss = exercise(regression.absolute_loss)
-absolute_loss.matches("matches the definition", predictions, points=1)
+absolute_loss.matches("matches the definition", predictions, points=1, **SUMS)
 
 
 @absolute_loss.mistake(
@@ -156,7 +157,7 @@ def problems(draw: Draw) -> tuple:
 
 
 squared_loss_gradient = exercise(regression.squared_loss_gradient)
-squared_loss_gradient.matches("matches the loss's slope", problems, points=2)
+squared_loss_gradient.matches("matches the loss's slope", problems, points=2, **SUMS)
 
 
 @squared_loss_gradient.mistake(

@@ -15,6 +15,7 @@ from checks.forward_questions import (  # noqa: F401
     saturated_units,
     sigmoid_tail_slope,
 )
+from checks.rounding import SUMS
 from grader.judge import Draw, Function, cases, examples, exercise, expect, require
 from solutions import activations, network
 from solutions.network import Layers
@@ -83,7 +84,7 @@ def layer_inputs(draw: Draw) -> tuple:
 
 
 affine = exercise(network.affine)
-affine.matches("matches the definition", layer_inputs, points=2)
+affine.matches("matches the definition", layer_inputs, points=2, **SUMS)
 
 
 @affine.mistake(
@@ -104,6 +105,11 @@ def examples_as_columns(X: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarr
 @affine.mistake("Your result is transposed.", hint="Z needs one row for each example.")
 def result_transposed(X: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
     return network.affine(X, W, b).T
+
+
+@affine.mistake("You reshape W instead of transposing it.", hint="Which of the two turns rows into columns?")
+def reshaped(X: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return X @ W.reshape(W.shape[::-1]) + b
 
 
 @affine.mistake("You leave out the bias.", hint="What should the layer give for an input of all zeros?")
@@ -151,15 +157,15 @@ def other_depths(draw: Draw) -> tuple:
 
 
 mlp_forward = exercise(network.mlp_forward)
-mlp_forward.matches("one hidden layer", one_hidden_layer, points=1.5)
-mlp_forward.matches("any depth", other_depths, points=2)
+mlp_forward.matches("one hidden layer", one_hidden_layer, points=1.5, **SUMS)
+mlp_forward.matches("any depth", other_depths, points=2, rtol=1e-4, atol=1e-3)  # logits reach 1000
 
 
 @mlp_forward.holds("scales with its input when biases are 0", examples(chain(3)), points=0.5)
 def homogeneous(f: Function, X: np.ndarray, layers: Layers) -> None:
     unbiased = [(W, 0 * b) for W, b in layers]
     once, thrice, negated = f.each([(scale * X, unbiased) for scale in (1, 3, -1)])
-    expect(thrice, 3 * once, "With every bias at 0, tripling X should triple the logits.")
+    expect(thrice, 3 * once, "With every bias at 0, tripling X should triple the logits.", **SUMS)
     require(not np.allclose(negated, -once), "Negating X just negates your logits, as if there were no ReLU.")
 
 

@@ -1,5 +1,6 @@
 """The chain rule by hand: z1 = w1 x + b1, a1 = z1^2, z2 = w2 a1 + b2, L = (z2 - y)^2."""
 
+from checks.rounding import SUMS
 from grader.judge import Draw, cases, choice, choices, exercise, number, steps, symbolic
 from helper import own_numbers
 from solutions import chain_rule
@@ -188,7 +189,7 @@ def scalars(draw: Draw) -> tuple:
 
 
 chain_loss = exercise(chain_rule.chain_loss)
-chain_loss.matches("matches the four equations", scalars, points=2)
+chain_loss.matches("matches the four equations", scalars, points=2, **SUMS)
 
 
 @chain_loss.mistake("You halve the loss.", hint="Look again at how this quiz defines L.")
@@ -269,7 +270,7 @@ why_backwards = choice(
     },
 )
 
-doubled_error = number(
+gradient_for_new_target = number(
     -32,
     wrong={
         -64: "The loss grows fourfold, but its gradient is proportional to the error, not to its square.",

@@ -3,6 +3,7 @@
 import numpy as np
 
 from checks import softmax_cases as given
+from checks.rounding import SUMS, UNIT_SIZED
 from checks.softmax_mistakes import know_bad_logarithms, know_bad_shifts
 from checks.softmax_questions import (  # noqa: F401
     batch_log_loss,
@@ -15,7 +16,7 @@ from checks.softmax_questions import (  # noqa: F401
     uniform_guess_loss,
     why_log_likelihood,
 )
-from grader.judge import Function, exercise, expect, require
+from grader.judge import Function, close, exercise, expect, require
 from solutions import classification
 from solutions.classification import log_softmax as log_probabilities
 from solutions.classification import one_hot as targets
@@ -37,6 +38,10 @@ POSITIVE = "The logarithm of a probability is never positive, and a loss should 
 
 def first_class(Z: np.ndarray) -> tuple:
     return Z, np.zeros(len(Z), int)
+
+
+def first_class_targets(Z: np.ndarray) -> tuple:
+    return Z, targets(np.zeros(len(Z), int), Z.shape[1])
 
 
 one_hot = exercise(classification.one_hot)
@@ -70,21 +75,23 @@ def whole_columns(labels: np.ndarray, num_classes: int) -> np.ndarray:
 
 
 softmax = exercise(classification.softmax)
-softmax.matches("matches the definition", given.logits, points=1.5)
-softmax.matches("uses the temperature", given.tempered_logits, points=0.5)
-softmax.matches("stable at large logits", given.extreme_tempered_logits, points=1)
+softmax.matches("matches the definition", given.logits, points=1.5, **UNIT_SIZED)
+softmax.matches("uses the temperature", given.tempered_logits, points=0.5, **UNIT_SIZED)
+softmax.matches("stable at large logits", given.extreme_tempered_logits, points=1, **UNIT_SIZED)
 softmax.keeps_arguments(points=0.5)
 
 
 @softmax.holds("rows are distributions that follow their logits", given.few_logits, points=0.5)
 def follows_logits(f: Function, Z: np.ndarray) -> None:
     P, shifted, mirrored = f.each([(Z,), (Z + 3,), (Z[:, ::-1],)])
-    expect(P.sum(axis=1), np.ones(len(Z)), "Each row should sum to 1. The sums are:")
+    expect(P.sum(axis=1), np.ones(len(Z)), "Each row should sum to 1. The sums are:", **UNIT_SIZED)
     larger = Z[:, :, None] > Z[:, None, :] + 0.01
     require(P >= 0, "A probability is negative.")
     require((P[:, :, None] > P[:, None, :])[larger], "A larger logit did not get a larger probability.")
-    expect(shifted, P, "Adding 3 to every logit changed the result.")
-    expect(mirrored[:, ::-1], P, "Reversing the order of the classes changed their probabilities.")
+    expect(shifted, P, "Adding 3 to every logit changed the result.", **UNIT_SIZED)
+    expect(
+        mirrored[:, ::-1], P, "Reversing the order of the classes changed their probabilities.", **UNIT_SIZED
+    )
 
 
 @softmax.mistake(COLUMNS, hint=ROWS)
@@ -132,6 +139,14 @@ def temperature_ignored(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
 know_bad_shifts(softmax, lambda Z: (Z,))
 
 
+@softmax.symptom(
+    "You clip the logits, so large ones all look alike.",
+    hint="Only the differences within a row matter. Clipping changes them, and a shift does not.",
+)
+def logits_clipped(f: Function) -> bool:
+    return given.right_on(f, probabilities, given.ORDINARY) and close(f(given.HIGH), np.full((1, 2), 0.5))
+
+
 @softmax.mistake(
     "You divide the logits by the temperature, but not their shift.",
     hint="Whatever goes into exp should have a largest entry of exactly 0 in each row.",
@@ -174,8 +189,8 @@ def zero_log_zero(f: Function) -> bool:
 
 
 log_softmax = exercise(classification.log_softmax)
-log_softmax.matches("matches the definition", given.logits, points=1)
-log_softmax.matches("stable at large logits", given.extreme_logits, points=1, atol=1e-8)
+log_softmax.matches("matches the definition", given.logits, points=1, **SUMS)
+log_softmax.matches("stable at large logits", given.extreme_logits, points=1, **SUMS)
 know_bad_logarithms(log_softmax, lambda Z: (Z,))
 know_bad_shifts(log_softmax, lambda Z: (Z,))
 
@@ -200,8 +215,8 @@ def half_shifted(Z: np.ndarray) -> np.ndarray:
 
 
 cross_entropy = exercise(classification.cross_entropy)
-cross_entropy.matches("matches the definition", given.labelled_logits, points=2)
-cross_entropy.matches("stable at large logits", given.extreme_labelled_logits, points=1, atol=1e-8)
+cross_entropy.matches("matches the definition", given.labelled_logits, points=2, **SUMS)
+cross_entropy.matches("stable at large logits", given.extreme_labelled_logits, points=1, **SUMS)
 
 
 @cross_entropy.mistake(SUMMED, hint=MEAN)
@@ -247,12 +262,13 @@ know_bad_shifts(cross_entropy, first_class)
 
 
 soft_cross_entropy = exercise(classification.soft_cross_entropy)
-soft_cross_entropy.matches("matches the definition", given.logits_and_targets, points=1)
-soft_cross_entropy.matches("stable at large logits", given.extreme_logits_and_targets, points=0.5, atol=1e-8)
+soft_cross_entropy.matches("matches the definition", given.logits_and_targets, points=1, **SUMS)
+soft_cross_entropy.matches("stable at large logits", given.extreme_logits_and_targets, points=0.5, **SUMS)
 soft_cross_entropy.mistake(SUMMED, hint=MEAN)(lambda Z, Q: -np.sum(Q * log_probabilities(Z)))
 soft_cross_entropy.mistake(OVER_CLASSES, hint=MEAN)(lambda Z, Q: -np.mean(Q * log_probabilities(Z)))
 soft_cross_entropy.mistake(SIGN, hint=POSITIVE)(lambda Z, Q: -classification.soft_cross_entropy(Z, Q))
-know_bad_logarithms(soft_cross_entropy, lambda Z: (Z, targets(np.zeros(len(Z), int), Z.shape[1])))
+know_bad_logarithms(soft_cross_entropy, first_class_targets)
+know_bad_shifts(soft_cross_entropy, first_class_targets)
 
 
 @soft_cross_entropy.mistake(
@@ -264,15 +280,17 @@ def hardened(Z: np.ndarray, Q: np.ndarray) -> float:
 
 
 cross_entropy_gradient = exercise(classification.cross_entropy_gradient)
-cross_entropy_gradient.matches("matches the loss's slope", given.labelled_logits, points=2.5)
-cross_entropy_gradient.matches("stable at large logits", given.extreme_labelled_logits, points=0.5)
+cross_entropy_gradient.matches("matches the loss's slope", given.labelled_logits, points=2.5, **UNIT_SIZED)
+cross_entropy_gradient.matches(
+    "stable at large logits", given.extreme_labelled_logits, points=0.5, **UNIT_SIZED
+)
 cross_entropy_gradient.keeps_arguments(points=0.5)
 
 
 @cross_entropy_gradient.holds("rows sum to zero and favour the label", given.few_labelled_logits, points=0.5)
 def balanced(f: Function, Z: np.ndarray, labels: np.ndarray) -> None:
     dZ = f(Z, labels)
-    expect(dZ.sum(axis=1), np.zeros(len(Z)), "Each row should sum to 0. The sums are:")
+    expect(dZ.sum(axis=1), np.zeros(len(Z)), "Each row should sum to 0. The sums are:", **UNIT_SIZED)
     require((dZ < 0) == targets(labels, Z.shape[1]), "Only the label's logit should have a negative slope.")
 
 
@@ -308,11 +326,23 @@ def no_softmax(Z: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return (Z - targets(labels, Z.shape[1])) / len(Z)
 
 
+@cross_entropy_gradient.mistake(
+    "You subtract 1 at every label in every row.", hint="`P[:, labels]` selects whole columns."
+)
+def whole_columns_lowered(Z: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return (probabilities(Z) - whole_columns(labels, Z.shape[1])) / len(Z)
+
+
+@cross_entropy_gradient.mistake("You divide only the one-hot rows by n.", hint="Check your brackets.")
+def targets_averaged(Z: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return probabilities(Z) - targets(labels, Z.shape[1]) / len(Z)
+
+
 know_bad_shifts(cross_entropy_gradient, first_class)
 
 
 softmax_backward = exercise(classification.softmax_backward)
-softmax_backward.matches("matches the chain rule", given.probabilities_and_gradient, points=2.5)
+softmax_backward.matches("matches the chain rule", given.probabilities_and_gradient, points=2.5, **SUMS)
 softmax_backward.keeps_arguments(points=0.5)
 elementwise = softmax_backward.mistake(
     "You treat softmax as if it acted elementwise.",
@@ -329,3 +359,8 @@ softmax_backward.mistake(DROPPED_AXIS, hint=KEEP_AXIS)(lambda P, dP: P * (dP - n
 @softmax_backward.mistake("You apply softmax to P.", hint="P is the output of softmax already.")
 def softmax_again(P: np.ndarray, dP: np.ndarray) -> np.ndarray:
     return classification.softmax_backward(probabilities(P), dP)
+
+
+@softmax_backward.mistake("You divide by n.", hint="If the loss is a mean, dP already carries its factor.")
+def averaged_again(P: np.ndarray, dP: np.ndarray) -> np.ndarray:
+    return classification.softmax_backward(P, dP) / len(P)

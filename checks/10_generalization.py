@@ -6,15 +6,16 @@ import numpy as np
 
 from checks.generalization_questions import (  # noqa: F401
     decay_resting_point,
-    decay_shrink_factor,
     huge_decay_limit,
     overfitting_remedies,
     patience_by_hand,
     peeking_at_test_data,
     underfitting_curve,
     validation_set_uses,
+    weight_after_decay,
 )
 from checks.model_selection import best_checkpoint, early_stopping, three_way_split  # noqa: F401
+from checks.rounding import UNIT_SIZED
 from grader.judge import Draw, Function, cases, close, examples, exercise, expect, require
 from solutions import training
 from solutions.network import Layers
@@ -41,7 +42,7 @@ def penalised_networks(draw: Draw) -> tuple:
 
 
 l2_penalty = exercise(training.l2_penalty)
-l2_penalty.matches("matches the definition", penalised_networks, points=2)
+l2_penalty.matches("matches the definition", penalised_networks, points=2, **UNIT_SIZED)
 
 
 @l2_penalty.mistake(
@@ -127,14 +128,14 @@ def plain_steps(draw: Draw) -> tuple:
     return draw_step(draw)
 
 
-@cases(count=8, always=[(LAYERS, GRADS, 0.1, 3.0), (LAYERS, GRADS, 0.5, 0.001)])
+@cases(count=8, always=[(LAYERS, GRADS, 0.1, 3.0), (LAYERS, GRADS, 0.5, 0.001), (LAYERS, GRADS, 0.5, 3.0)])
 def decayed_steps(draw: Draw) -> tuple:
     return *draw_step(draw), draw.choice([0.2, 0.5, 3.0])
 
 
 sgd_step = exercise(training.sgd_step)
-sgd_step.matches("a step without decay", plain_steps, points=1)
-sgd_step.matches("a step with decay", decayed_steps, points=1.5)
+sgd_step.matches("a step without decay", plain_steps, points=1, **UNIT_SIZED)
+sgd_step.matches("a step with decay", decayed_steps, points=1.5, **UNIT_SIZED)
 sgd_step.keeps_arguments(points=0.5)
 
 
@@ -145,7 +146,7 @@ def steps_on_penalised_loss(f: Function, layers: Layers, grads: Layers, lr: floa
         [(layers, grads, lr, decay), (layers, penalised, lr, 0.0), (layers, grads, lr, 0.0)]
     )
     require(not close(decayed, plain), "The decay has no effect on your step.")
-    expect(decayed, by_hand, "Decay should equal adding the penalty's gradient to each dW.")
+    expect(decayed, by_hand, "Decay should equal adding the penalty's gradient to each dW.", **UNIT_SIZED)
 
 
 def shrunk(layers: Layers, weights: float, biases: float = 0.0) -> Layers:

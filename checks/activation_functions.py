@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from checks.rounding import UNIT_SIZED
 from grader.judge import Draw, Function, cases, close, examples, exercise, expect
 from solutions import activations
 
@@ -21,7 +22,9 @@ def batches(draw: Draw) -> tuple:
 # relu
 
 
-@cases(count=8, always=[(LANDMARKS,), (EXTREMES,), (np.array([[3, -1], [0, -4], [-2, 7]]),)])
+@cases(
+    count=8, always=[(LANDMARKS,), (EXTREMES,), (1e9 * EXTREMES,), (np.array([[3, -1], [0, -4], [-2, 7]]),)]
+)
 def any_batches(draw: Draw) -> tuple:
     return (draw.array(*draw.sizes(2)),)
 
@@ -65,10 +68,18 @@ def absolute(Z: np.ndarray) -> np.ndarray:
     return np.abs(Z)
 
 
+@relu.mistake(
+    "Your result is cut down to whole numbers.",
+    hint="`np.vectorize` takes its type from the first result, and 0 is an integer.",
+)
+def typed_by_first_entry(Z: np.ndarray) -> np.ndarray:
+    return activations.relu(Z).astype(int if Z.flat[0] <= 0 else float)
+
+
 @relu.symptom("You cap large values.", hint="ReLU has a floor but no ceiling.")
 def capped(f: Function) -> bool:
-    cap = f(EXTREMES).max()
-    return 0 < cap < 1000 and all(close(f(Z), np.clip(Z, 0, cap)) for Z in (LANDMARKS, EXTREMES))
+    cap = f(1e9 * EXTREMES).max()
+    return 0 < cap < 1e11 and all(close(f(Z), np.clip(Z, 0, cap)) for Z in (LANDMARKS, EXTREMES))
 
 
 # leaky_relu
@@ -119,7 +130,7 @@ def leak_reflected(Z: np.ndarray, slope: float = 0.01) -> np.ndarray:
 # sigmoid
 
 sigmoid = exercise(activations.sigmoid)
-sigmoid.matches("matches the definition", batches, points=1)
+sigmoid.matches("matches the definition", batches, points=1, **UNIT_SIZED)
 sigmoid.matches("right at large inputs", extremes, points=0.5, atol=1e-8)
 
 
@@ -160,7 +171,7 @@ def overflows(f: Function) -> bool:
     f(LANDMARKS)  # raises Wrong otherwise, which rules the symptom out
     return any(
         outcome.raised[0] == "OverflowError" if outcome.raised else np.isnan(outcome.value).any()
-        for outcome in f.outcomes(extremes.marked)
+        for outcome in f.outcomes(extremes.marked[:2])  # lone entries, which no neighbour can spoil
     )
 
 
@@ -184,7 +195,7 @@ def clipped(f: Function) -> bool:
 # swish
 
 swish = exercise(activations.swish)
-swish.matches("matches the definition", batches, points=1)
+swish.matches("matches the definition", batches, points=1, **UNIT_SIZED)
 swish.matches("right at large inputs", extremes, points=0.5, atol=1e-5)
 swish.symptom(OVERFLOW, hint=OVERFLOW_HINT)(overflows)
 

@@ -45,9 +45,10 @@ saturated_units = choices(
 
 sigmoid_tail_slope = number(
     0.0176627,
-    within=0.0001,
+    within=0.00005,
     wrong={
         0.98201: "That is the value of the sigmoid at 4, not its slope.",
+        0.018: "That has three decimal places, and the question asks for four.",
         0.25: "That is the slope at 0, the steepest point.",
         -12: "The formula for the slope takes sigmoid(z), not z itself.",
     },

@@ -40,10 +40,11 @@ overfitting_remedies = choices(
     },
 )
 
-decay_shrink_factor = number(
+weight_after_decay = number(
     1.458,
-    within=0.001,
+    within=0.0005,
     wrong={
+        0.729: "That is the factor by which the weight shrinks. It started at 2.",
         1.8: "That is after one step.",
         1.4: "Each step removes a share of the current weight, not of the starting one.",
         1.71475: "The half in the penalty cancels when you differentiate.",

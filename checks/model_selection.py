@@ -13,7 +13,7 @@ from solutions import training
 ORDER = np.array([4, 0, 6, 2, 5, 1, 3])
 
 
-@cases(count=12, always=[(ORDER, 2, 1), (ORDER, 1, 3), (ORDER, 0, 2), (ORDER, 2, 0), (ORDER, 0, 0)])
+@cases(count=12, always=[(ORDER, 2, 1), (ORDER + 10, 1, 3), (ORDER, 0, 2), (ORDER, 2, 0), (ORDER, 0, 0)])
 def orders(draw: Draw) -> tuple:
     n_train, n_val, n_test = draw.sizes(3)
     return draw.rng.permutation(n_train + n_val + n_test), n_val, n_test
@@ -23,10 +23,18 @@ three_way_split = exercise(training.three_way_split)
 three_way_split.matches("cuts the order in three", orders, points=1.5)
 
 
-@three_way_split.mistake(
+minus_zero = three_way_split.mistake(
     "Your split breaks when n_test is 0.",
     hint="-0 is 0, so `order[-0:]` is everything. Count from the front.",
 )
+
+
+@minus_zero
+def negative_test_slice(order: np.ndarray, n_val: int, n_test: int) -> tuple:
+    return *training.three_way_split(order, n_val, n_test)[:2], order[-n_test:]
+
+
+@minus_zero
 def negative_slices(order: np.ndarray, n_val: int, n_test: int) -> tuple:
     return order[: -n_val - n_test], order[-n_val - n_test : -n_test], order[-n_test:]
 
@@ -68,6 +76,7 @@ DISTINCT = [
     ([4.0, 2.0, 3.0, 5.0], 2),  # patience runs out at the last epoch
     ([1.0, 1 - 1e-10, 1 - 2e-10, 2.0, 3.0, 4.0], 2),  # any improvement counts
     ([3e12, 2e12, 4e12, 5e12, 6e12], 2),
+    ([1.0, 0.0, 2.0, 3.0, 4.0], 2),  # a best loss of 0 is not a missing one
     ([0.5, 0.0, -1.0, 2.0, 3.0, 4.0], 2),  # a negative log-likelihood can be below 0
 ]
 TIED = [
@@ -242,7 +251,10 @@ TIED_TABLE = np.array([[3.0, 2.0, 1.0, 1.0], [1.0, 4.0, 2.0, 2.0]])
 OVERFITTED = np.array([[4.0, 3.0, 2.0], [5.0, 1.0, 6.0]])
 
 
-@cases(count=16, always=[(TIED_TABLE,), (OVERFITTED,), (OVERFITTED.T + 1000,), (-OVERFITTED,)])
+@cases(
+    count=16,
+    always=[(TIED_TABLE,), (OVERFITTED,), (OVERFITTED.T + 1000,), (-OVERFITTED,), (1 + OVERFITTED / 1e6,)],
+)
 def tables(draw: Draw) -> tuple:
     return (np.abs(draw.array(*draw.sizes(2))),)
 
@@ -279,3 +291,10 @@ def epoch_first(val_losses: np.ndarray) -> tuple:
 )
 def last_tie(val_losses: np.ndarray) -> tuple:
     return tuple(np.argwhere(val_losses == val_losses.min())[-1])
+
+
+@best_checkpoint.mistake(
+    "You divide the flat position by the number of runs.", hint="How many entries does one row hold?"
+)
+def divided_by_runs(val_losses: np.ndarray) -> tuple:
+    return divmod(int(val_losses.argmin()), len(val_losses))

@@ -10,8 +10,8 @@ from grader.judge import Draw, Function, Rng, cases, exercise, require
 from grader.judge.compare import as_array, describe, show
 from solutions import regression
 
-# No result is compared with the reference's, so any way of drawing a uniform order passes. The three
-# statistical tests below refuse such an answer with a chance under 2e-14 + 5e-14 + 1e-11 + 5e-11 < 1e-10.
+# No result is compared with the reference's, so any way of drawing a uniform order passes. The
+# statistical tests below refuse such an answer with a chance under 1e-10 in all.
 
 minibatches = exercise(regression.minibatches, same_form=False)
 
@@ -104,13 +104,24 @@ def tiny_split(draw: Draw) -> tuple:
     return 3, 2, draw.generator()
 
 
-@minibatches.holds("any index can land anywhere", tiny_split, points=0.5)
+@minibatches.holds("no order is favoured", tiny_split, points=0.5)
 def lands_anywhere(f: Function, n: int, size: int, rng: Rng) -> None:
     # In 64 uniform orders, one of the 9 pairs is missed with a chance under 9 * (2/3)^64 < 5e-11.
     results = f.each([(n, size, Rng(rng.seed + i)) for i in range(64)])
     seen = {pair for result in results for pair in enumerate(order_of(result, n).tolist())}
     for place, index in product(range(n), repeat=2):
         require((place, index) in seen, f"With 64 generators, index {index} never came in place {place}.")
+    # In a uniform order of 200, each count below is Eulerian: a sum of independent coin flips, of mean
+    # 199 / 2 and variance 201 / 12. By Bernstein's inequality, a total over 80 orders is 280 or more from
+    # its mean with a chance under 3e-12. Swapping each index with any other puts the first over 400 away.
+    results = f.each([(200, 200, Rng(rng.seed + i)) for i in range(80)])
+    orders = np.array([order_of(result, 200) for result in results])
+    for what, found in (("its place", orders > np.arange(200)), ("the one before", np.diff(orders) > 0)):
+        require(
+            abs(found.sum() - 80 * 199 / 2) < 280,
+            f"In 80 orders with n = 200, an index was larger than {what} {found.mean():.1%} of the time. "
+            "A uniform shuffle stays close to 50%.",
+        )
 
 
 def has_sizes(f: Function, rule: Callable[[int, int], list[int]]) -> bool:
@@ -221,3 +232,10 @@ def seed_fixed(f: Function) -> bool:
 )
 def neighbours_kept(f: Function) -> bool:
     return not np.ptp(long_order(f).reshape(-1, LONG[1]) // LONG[1], axis=1).any()
+
+
+@minibatches.symptom(
+    "You sort the indices inside each batch.", hint="Cut the shuffled order, and leave each piece as it is."
+)
+def batches_sorted(f: Function) -> bool:
+    return bool((np.diff(long_order(f).reshape(-1, LONG[1])) > 0).all())

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from checks.rounding import SUMS
 from grader.judge import Draw, cases, exercise
 from solutions import regression
 
@@ -34,8 +35,8 @@ def uneven_epochs(draw: Draw) -> tuple:
 
 
 sgd_epoch = exercise(regression.sgd_epoch)
-sgd_epoch.matches("batches of equal size", even_epochs, points=1.5)
-sgd_epoch.matches("a short last batch", uneven_epochs, points=1)
+sgd_epoch.matches("batches of equal size", even_epochs, points=1.5, **SUMS)
+sgd_epoch.matches("a short last batch", uneven_epochs, points=1, **SUMS)
 sgd_epoch.keeps_arguments(points=0.5)
 
 Array = np.ndarray

@@ -16,11 +16,12 @@ def noisy_predictions(draw: Draw) -> tuple:
 
 FAR = (np.zeros(1), np.array([100.0]), 0.5)
 MANY = (np.zeros(600), np.linspace(-3, 3, 600), 2.0)
+NARROW = (np.zeros(2), np.array([0.002, -0.005]), 0.001)
 
 gaussian_nll = exercise(regression.gaussian_nll)
 # The tolerance lets log(2 pi) / 2 be typed as 0.9189.
 gaussian_nll.matches("matches the definition", noisy_predictions, points=1.5, rtol=1e-5, atol=1e-3)
-gaussian_nll.matches("right for far outliers and many examples", examples(FAR, MANY), points=0.5, rtol=1e-4)
+gaussian_nll.matches("right at the extremes", examples(FAR, MANY, NARROW), points=0.5, rtol=1e-4)
 
 NO_CONSTANT = "You leave out all or part of the constant."
 KEEP_CONSTANT = (
@@ -98,4 +99,4 @@ def underflows(f: Function) -> bool:
     if not close(f(*ordinary), regression.gaussian_nll(*ordinary), atol=1e-3):
         return False
     # The log of the smallest float is -744.4, so an epsilon or a clip leaves the result below 745.
-    return any(f.raw(*case) == np.inf or 0 < f.raw(*case) < 745 for case in (FAR, MANY))
+    return f.raw(*FAR) == np.inf or 0 < f.raw(*FAR) < 745

@@ -31,7 +31,7 @@ def batch(draw: Draw) -> np.ndarray:
 
 def extreme_batch(draw: Draw) -> np.ndarray:
     """Rows that lie far apart, some of them with wide gaps inside."""
-    Z = batch(draw)
+    Z = np.round(64 * batch(draw)) / 64  # so that float32 holds the sums exactly
     return Z + 1000.0 * (draw.rng.integers(-2, 3, (len(Z), 1)) + (draw.rng.random(Z.shape) < 0.3))
 
 

@@ -27,7 +27,7 @@ def know_bad_shifts(check: Exercise, arguments: Arguments) -> None:
         hint="A row far below the others then underflows to all zeros. Each row needs a shift of its own.",
     )
     def global_shift(f: Function) -> bool:
-        return right(f, HIGH) and blows_up(f, *arguments(FAR_ROWS))
+        return right(f, HIGH, FAR_ROWS[1:]) and blows_up(f, *arguments(FAR_ROWS))
 
     @check.symptom(
         "Your shift leaves large positive logits in a row.",
@@ -55,4 +55,6 @@ def know_bad_logarithms(check: Exercise, arguments: Arguments) -> None:
         hint="exp(-1000) is stored as 0, and no log brings it back. Let the log cancel the exp on paper.",
     )
     def underflow(f: Function) -> bool:
-        return right_on(f, check.reference, ordinary) and blows_up(f, *arguments(GAP))
+        # A gap of 720 overflows an exponential, but does not yet underflow one.
+        overflows = blows_up(f, *arguments(0.72 * GAP))
+        return right_on(f, check.reference, ordinary) and blows_up(f, *arguments(GAP)) and not overflows

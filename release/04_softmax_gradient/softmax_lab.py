@@ -90,12 +90,12 @@ def boundaries(
 def check_slope(loss: Function, Z: np.ndarray, gradient: Any) -> None:
     """Nudge `Z` in a random direction, and compare the change in `loss(Z)` with what `gradient` predicts."""
     holds("the gradient has the shape of Z", np.shape(gradient) == Z.shape)
-    nudge = np.random.default_rng(1).normal(0, 1e-7, Z.shape)
-    measured = call(loss, Z + nudge) - call(loss, Z)
+    nudge = np.random.default_rng(1).normal(0, 1e-2, Z.shape)
+    measured = call(loss, Z + nudge / 2) - call(loss, Z - nudge / 2)
     predicted = np.sum(gradient * nudge)
     holds(
         "the gradient predicts how the loss changes",
-        np.isclose(predicted, measured, rtol=1e-3, atol=0),
+        np.isclose(predicted, measured, rtol=2e-3, atol=0),
         f"A small nudge changed the loss by {measured:.4g}, and your gradient predicted {predicted:.4g}.",
     )
 

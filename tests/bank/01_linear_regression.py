@@ -62,6 +62,7 @@ def nll(result):
 
 ANSWERS = {
     "predict": [
+        Right(predict("np.float32(X) @ np.float32(w) + np.float32(b)")),
         Right(predict("np.einsum('nd,d->n', X, w) + b")),
         Right(predict("[sum(x * w) + b for x in X]")),
         Right(predict("np.c_[X, np.ones(len(X))] @ np.r_[w, b]")),
@@ -94,6 +95,7 @@ ANSWERS = {
         Wrong(loss("absolute", "abs(r).max()"), ""),
     ],
     "squared_loss_gradient": [
+        Right(gradient("np.float32(X.T) @ r / n, r.mean()", "np.float32(X @ w + b - y)")),
         Right(gradient("[np.einsum('n,nd->d', r, X) / n, float(sum(r)) / n]")),
         Right(gradient("(r[:, None] * X).mean(axis=0), r.mean()")),
         Right(gradient("[-sum(column * r) / n for column in X.T], -r.mean()", "y - X @ w - b")),
@@ -122,6 +124,9 @@ ANSWERS = {
         Wrong(normal("np.linalg.solve(A.T @ A + 1e-3 * np.eye(len(t)), A.T @ y)[:-1], t[-1]"), ""),
     ],
     "minibatches": [
+        Wrong(swaps("rng.integers(n)"), ""),
+        Wrong(batches("np.argsort(rng.integers(n, size=n), kind='stable')"), ""),
+        Wrong(batches(cut="[np.sort(order[i : i + size]) for i in range(0, n, size)]"), "sort the indices"),
         Right(batches("np.argsort(rng.random(n))", "np.split(order, range(size, n, size))")),
         Right(batches("rng.choice(n, n, replace=False)[::-1]")),
         Right(batches("rng.spawn(1)[0].permutation(n).astype(np.uint32)")),
@@ -149,6 +154,7 @@ ANSWERS = {
         Wrong(swaps("rng.integers(i)"), ""),
     ],
     "sgd_epoch": [
+        Right(epoch(step="w, b = np.float32(w - lr * dw), np.float32(b - lr * db)")),
         Right(epoch()),
         Right(epoch(step="w = w.copy(); w -= lr * dw; b -= lr * db; print(k, w)")),
         Right("""
@@ -178,6 +184,8 @@ ANSWERS = {
         Wrong(epoch(over="batches[::-1]"), ""),
     ],
     "gaussian_nll": [
+        Wrong(nll("squares / (2 * s**2 + 1e-8) + n / 2 * np.log(2 * np.pi * s**2 + 1e-8)"), ""),
+        Wrong(nll("squares / (2 * s**2) + np.log(np.sqrt(2 * np.pi * s**2) ** n)"), ""),
         Right(nll("n * np.log(s * np.sqrt(2 * np.pi)) + squares / (2 * s * s)")),
         Right(nll("sum(0.9189 + np.log(s) + ((a - b) / s) ** 2 / 2 for a, b in zip(y, y_hat))")),
         Right(nll("n * (squared_loss(y_hat, y) / s**2 + np.log(2 * np.pi * s**2) / 2)")),

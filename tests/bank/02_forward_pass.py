@@ -32,6 +32,8 @@ ANSWERS = {
         Wrong("def flatten(images): return images.reshape(len(images), -1).squeeze()", ""),
     ],
     "affine": [
+        Right("def affine(X, W, b): return np.float32(X) @ np.float32(W.T) + np.float32(b)"),
+        Wrong("def affine(X, W, b): return X @ W.reshape(X.shape[1], -1) + b", "reshape W"),
         Right("def affine(X, W, b): return np.einsum('ni,oi->no', X, W) + b"),
         Right("def affine(X, W, b): return [W.dot(x) + b for x in X]"),
         Right("""
@@ -52,6 +54,8 @@ ANSWERS = {
         Wrong("def affine(X, W, b): return (X @ W.T + b).astype(X.dtype)", ""),
     ],
     "relu": [
+        Wrong("def relu(Z): return np.clip(Z, 0, 1e6)", "cap large"),
+        Wrong("relu = np.vectorize(lambda z: z if z > 0 else 0)", "whole numbers"),
         Right("def relu(Z): return Z * (Z > 0)"),
         Right("def relu(Z): return (Z + abs(Z)) / 2"),
         Right("def relu(Z): return [[max(z, 0) for z in row] for row in Z]"),
@@ -79,6 +83,8 @@ ANSWERS = {
         Wrong("def leaky_relu(Z, slope=0.1): return np.where(Z > 0, Z, slope * Z)", ""),
     ],
     "sigmoid": [
+        Right("def sigmoid(Z): return 1 / (1 + 2.71828**-Z)"),
+        Wrong("def sigmoid(Z): E = np.exp(Z - Z.max()); return E / (np.exp(-Z.max()) + E)", ""),
         Right("def sigmoid(Z): return 1 / (1 + np.exp(-Z))"),
         Right("def sigmoid(Z): return 0.5 + 0.5 * np.tanh(Z / 2)"),
         Right("def sigmoid(Z): return np.exp(-np.logaddexp(0, -Z))"),
@@ -102,6 +108,7 @@ ANSWERS = {
         Wrong("def sigmoid(Z): return np.sqrt(Z)", ""),
     ],
     "swish": [
+        Right("def swish(Z): return Z * (1 + np.tanh(np.float32(Z) / 2)) / 2"),
         Right("def swish(Z): return Z / (1 + np.exp(-Z))"),
         Right("def swish(Z): return Z / 2 * (1 + np.tanh(Z / 2))"),
         Right("def swish(Z): return [z * s for z, s in zip(Z, sigmoid(Z))]"),
@@ -127,6 +134,7 @@ ANSWERS = {
         Wrong(gelu("np.sqrt(2 / np.pi) * (Z + 0.44715 * Z**3)"), ""),
     ],
     "mlp_forward": [
+        Right(forward(step="np.float32(H) @ np.float32(W.T) + np.float32(b)")),
         Right(forward()),
         Right("""
             def mlp_forward(X, layers):
@@ -187,6 +195,7 @@ ANSWERS = {
     "centred_activation": [Right("centred_activation = ' c '"), Wrong("centred_activation = 'B'", "1/2")],
     "saturated_units": [Right("saturated_units = 'a, c and d'"), Wrong("saturated_units = 'AC'", "left out")],
     "sigmoid_tail_slope": [
+        Wrong("sigmoid_tail_slope = 0.0176", ""),
         Right("sigmoid_tail_slope = '0,0177'"),
         Right("sigmoid_tail_slope = np.exp(-4) / (1 + np.exp(-4)) ** 2"),
         Wrong("sigmoid_tail_slope = 0.982", "not its slope"),

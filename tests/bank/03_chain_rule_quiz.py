@@ -91,7 +91,7 @@ ANSWERS = {
     ),
     "gradient_sign_meaning": typed("gradient_sign_meaning", [" b "], {"C": "tiny changes"}),
     "predicted_change": typed("predicted_change", ["-0,048", -24 * 0.002], {0.048: "negative", -0.047: ""}),
-    "doubled_error": typed("doubled_error", ["−32", -32.0], {-64: "fourfold"}),
+    "gradient_for_new_target": typed("gradient_for_new_target", ["−32", -32.0], {-64: "fourfold"}),
     "why_loss_rose": typed("why_loss_rose", ["(c)"], {"A": "bias gradients are right"}),
     "flat_activation": typed(
         "flat_activation", [["d", "a", "b"]], {"A, B": "left out", "ABDE": "from a1 to z1"}

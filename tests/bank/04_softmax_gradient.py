@@ -43,6 +43,9 @@ ANSWERS = {
         Wrong(hot("return np.eye(num_classes)[labels].squeeze()"), ""),
     ],
     "softmax": [
+        Right(soft("Z = np.float32(Z)", EXP, NORMALISE)),
+        Wrong(soft("E = np.exp(np.clip(Z / temperature, -500, 500))", NORMALISE), "clip the logits"),
+        Wrong(soft("E = np.exp((Z - Z.max(1, keepdims=True, initial=0)) / temperature)", NORMALISE), ""),
         Right(soft("S = Z / temperature", "return np.exp(S - np.logaddexp.reduce(S, axis=1)[:, None])")),
         Right(soft(EXP, "print(E)", "return np.einsum('ij,i->ij', E, 1 / E.sum(1))")),
         Right(soft("return 1 / np.exp((Z[:, None, :] - Z[:, :, None]) / temperature).sum(axis=2)")),
@@ -72,7 +75,6 @@ ANSWERS = {
         Wrong(soft(SHIFT, "E = np.exp(S * temperature)", NORMALISE), "multiply by the temperature"),
         Wrong(soft(SHIFT, "E = np.exp(S) / temperature", NORMALISE), "no effect"),
         Wrong(soft("E = np.exp(Z / temperature - Z.max(1)[:, None])", NORMALISE), "but not their shift"),
-        Wrong(soft("E = np.exp(np.clip(Z / temperature, -500, 500))", NORMALISE), ""),
         Wrong(soft("return Z"), ""),
     ],
     "entropy": [
@@ -89,6 +91,7 @@ ANSWERS = {
         Wrong(ent("return -np.log(P.max(axis=1))"), ""),
     ],
     "log_softmax": [
+        Right(log_soft("Z = np.float32(Z)", shifted_by("Z.max(1, keepdims=True)"), "return logs")),
         Right(log_soft("return Z - np.logaddexp.reduce(Z, axis=1, keepdims=True)")),
         Right(log_soft("return [z - max(z) - np.log(sum(np.exp(z - max(z)))) for z in Z]")),
         Right(log_soft("m = Z.max(1)", "return (Z.T - (m + np.log(np.exp(Z.T - m).sum(0)))).T")),
@@ -101,6 +104,10 @@ ANSWERS = {
         Wrong(log_soft(SHIFT, "return S"), ""),
     ],
     "cross_entropy": [
+        Wrong(
+            loss("S = Z - Z[np.arange(len(Z)), labels, None]", "return np.log(np.exp(S).sum(1)).mean()"),
+            "leaves large positive",
+        ),
         Right(loss("return np.mean([np.logaddexp.reduce(z) - z[y] for z, y in zip(Z, labels)])")),
         Right(loss("return -np.einsum('ij,ij', one_hot(labels, Z.shape[1]), log_softmax(Z)) / len(Z)")),
         Right(
@@ -137,6 +144,7 @@ ANSWERS = {
         Wrong(loss("return 1.0"), ""),
     ],
     "soft_cross_entropy": [
+        *(Wrong(soft_loss(s, "return -np.vdot(Q, logs) / len(Z)"), named) for s, named in BAD_SHIFTS.items()),
         Right(soft_loss("return -np.vdot(Q, log_softmax(Z)) / len(Z)")),
         Right(soft_loss("return np.mean(np.logaddexp.reduce(Z, axis=1) - np.einsum('ij,ij->i', Q, Z))")),
         Right(soft_loss("return sum(-q @ row for q, row in zip(Q, log_softmax(Z))) / len(Q)")),
@@ -149,6 +157,9 @@ ANSWERS = {
         Wrong(soft_loss("return entropy(Q).mean()"), ""),
     ],
     "cross_entropy_gradient": [
+        Right(grad("P = np.float32(softmax(Z))", "P[np.arange(len(Z)), labels] -= 1", "return P / len(Z)")),
+        Wrong(grad("return softmax(Z) - one_hot(labels, Z.shape[1]) / len(Z)"), "only the one-hot rows"),
+        Wrong(grad("return (softmax(Z) - (Z == Z.max(1)[:, None])) / len(Z)"), ""),
         Right(grad("P = softmax(Z)", "P[np.arange(len(Z)), labels] -= 1", "return P / len(Z)")),
         Right(grad("return (np.exp(log_softmax(Z)) - np.eye(Z.shape[1])[labels]) * (1 / labels.size)")),
         Right(
@@ -166,9 +177,11 @@ ANSWERS = {
         Wrong(grad("E = np.exp(Z)", FROM_EXP), "without shifting"),
         Wrong(grad("E = np.exp(Z - Z.max())", FROM_EXP), "maximum of the whole array"),
         Wrong(grad("E = np.exp(Z - Z.mean(1)[:, None])", FROM_EXP), "leaves large positive"),
-        Wrong(grad("P = softmax(Z)", "P[:, labels] -= 1", "return P / len(Z)"), ""),
+        Wrong(grad("P = softmax(Z)", "P[:, labels] -= 1", "return P / len(Z)"), "in every row"),
     ],
     "softmax_backward": [
+        Right(back("P, dP = np.float32(P), np.float32(dP)", "return P * dP - P * (P * dP).sum(1)[:, None]")),
+        Wrong(back("return P * (dP - (P * dP).sum(1)[:, None]) / len(P)"), "divide by n"),
         Right(back("return np.array([(np.diag(p) - np.outer(p, p)) @ d for p, d in zip(P, dP)])")),
         Right(back("return P * dP - np.einsum('ic,ij,ij->ic', P, P, dP)")),
         Right(

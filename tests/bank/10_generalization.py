@@ -43,6 +43,8 @@ def checkpoint(result):
 
 ANSWERS = {
     "three_way_split": [
+        Wrong(split("order[: n - v - t], order[n - v - t : n - t], order[-t:]"), "when n_test is 0"),
+        Wrong(split("np.split(order, [max(order) + 1 - v - t, max(order) + 1 - t])"), ""),
         Right(split("np.split(order, [n - v - t, n - t])")),
         Right(split("(list(order[a:b]) for a, b in [(0, n - v - t), (n - v - t, n - t), (n - t, n)])")),
         Right(split("[order[np.repeat([0, 1, 2], [n - v - t, v, t]) == k] for k in range(3)]")),
@@ -69,6 +71,8 @@ ANSWERS = {
         Wrong(penalty("(W @ W.T).sum()"), ""),
     ],
     "sgd_step": [
+        Right(step("np.float32(W) - lr * np.float32(dW + decay * W)")),
+        Wrong(step("W * max(0, 1 - lr * decay) - lr * dW"), ""),
         Right(step("(1 - lr * decay) * W - lr * dW")),
         Right(step("W.copy()", after="new[-1][0] -= lr * dW + lr * decay * W; print(new)")),
         Right("""
@@ -92,6 +96,7 @@ ANSWERS = {
         Wrong(step("W - lr * (dW + decay * np.sign(W))"), ""),
     ],
     "early_stopping": [
+        Wrong(stopping("not lowest or loss < lowest", start="None"), ""),
         Right(stopping()),
         Right("""
             def early_stopping(val_losses, patience):
@@ -127,6 +132,8 @@ ANSWERS = {
         Wrong(stopping(start="1000"), ""),
     ],
     "best_checkpoint": [
+        Wrong(checkpoint("np.argwhere(np.isclose(L, L.min()))[0]"), ""),
+        Wrong(checkpoint("divmod(L.argmin(), L.shape[0])"), "number of runs"),
         Right(checkpoint("divmod(L.argmin(), L.shape[1])")),
         Right(checkpoint("min(np.ndindex(L.shape), key=lambda at: L[at])")),
         Right(checkpoint("np.argwhere(L == L.min())[0]")),
@@ -152,9 +159,9 @@ ANSWERS = {
         Right("overfitting_remedies = 'a, c, e'"),
         Wrong("overfitting_remedies = 'AB'", "already rising"),
     ],
-    "decay_shrink_factor": [
-        Right("decay_shrink_factor = 2 * 0.9**3"),
-        Wrong("decay_shrink_factor = 1.715", "half"),
+    "weight_after_decay": [
+        Right("weight_after_decay = 2 * 0.9**3"),
+        Wrong("weight_after_decay = 1.715", "half"),
     ],
     "decay_resting_point": [
         Right("decay_resting_point = '1,50'"),
