@@ -1,0 +1,1 @@
+"""Grading on submission: exchange -> receiving -> attempts -> counting -> publishing, run by `service`."""
