@@ -36,7 +36,7 @@ class Grader(Configurable):
         [Bool(), List(Unicode())], help="Assignments whose feedback `watch` keeps back, or True."
     )
     max_attempts = Integer(0, min=0, help="Attempts that `watch` grades for each assignment; 0 for no limit.")
-    submissions_per_minute = Integer(10, min=1, help="Submissions that `watch` takes from one student.")
+    submissions_per_minute = Integer(10, min=1, help="The most from one student to one assignment.")
     attempts_mb = Integer(2000, min=1, help="What `watch` keeps for one student and one assignment.")
     attempt_that_counts = CaselessStrEnum(["latest", "best"], "latest", help="Which attempt `watch` records.")
 
