@@ -40,14 +40,13 @@ class _Vetting(ast.NodeTransformer):
         self._answers = answers
         self._local = set(map(bound_name, ast.walk(tree)))
 
-    def _vetted(self, node: ast.expr, from_answer: bool) -> ast.expr:
-        return ast.copy_location(
-            ast.Call(ast.Name(VET, ast.Load()), [node, ast.Constant(from_answer)], []), node
-        )
+    def _vetted(self, node: ast.expr, *, from_answer: bool, is_new: bool = True) -> ast.expr:
+        arguments = [node, ast.Constant(from_answer), ast.Constant(is_new)]
+        return ast.copy_location(ast.Call(ast.Name(VET, ast.Load()), arguments, []), node)
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if isinstance(node.ctx, ast.Load) and node.id in self._answers:
-            return self._vetted(node, True)
+            return self._vetted(node, from_answer=True, is_new=False)  # it was vetted as the test began
         if node.id in self._local:
             return node
         given, name = ast.Name(GIVEN, ast.Load()), ast.Constant(node.id)
@@ -57,14 +56,14 @@ class _Vetting(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         is_answer = isinstance(node.func, ast.Name) and node.func.id in self._answers
         self.generic_visit(node)
-        return self._vetted(node, True) if is_answer else node
+        return self._vetted(node, from_answer=True) if is_answer else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         node.left, *node.comparators = (
             side
             if getattr(side, "attr", "") == "ANY" or not isinstance(side, _COMPUTED)
-            else self._vetted(side, False)
+            else self._vetted(side, from_answer=False)
             for side in [node.left, *node.comparators]
         )
         return node

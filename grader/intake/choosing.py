@@ -189,5 +189,6 @@ def find_notebooks(tree: Tree, blueprints: list[Blueprint], others: Others) -> t
             result.problem = f"The folder holds no notebook{', only ' * bool(files)}{', '.join(files)}."
         else:
             result.notes.append(f"{name} was not submitted, so it earns 0.")
-            result.attention += result.notes
+            if any(slot.points for slot in found.blueprint.slots):
+                result.attention += result.notes
     return notebooks, {candidate.name for candidate in readable}

@@ -4,6 +4,7 @@ The student's cells all still run where they stand. Only the lines that a test w
 again, earlier, so nothing that works after Run All stops working.
 """
 
+import re
 from dataclasses import replace
 
 from grader.intake.blueprint import Slot
@@ -14,6 +15,8 @@ from grader.intake.reading import same_text
 from grader.syntax import Statement, raises_not_implemented, statements
 
 ELSEWHERE = "pass  # This answer is in another cell."
+_DOTS = re.compile(r"^\w+ *= *\.\.\..*", re.MULTILINE)
+_EMPTY_BODY = re.compile(r"NotImplementedError|^[ \t]+(pass\b|\.\.\.)", re.MULTILINE)
 
 
 class _Gathering:
@@ -79,12 +82,19 @@ class _Gathering:
                     self.bound |= statement.binds
             if slot and slot.names:
                 cell = self._answer(slot, start, at)
+            elif slot and self._was_replaced(slot, cell):
+                cell = replace(cell, skipped=True)
             elif slot and not slot.is_answer and not slot.is_test and cell.source == slot.source:
                 self.given |= slot.defines
             elif slot and slot.is_test:
                 self.bound |= slot.defines - self.blueprint.required_names
             gathered.append(cell)
         return gathered
+
+    def _was_replaced(self, slot: Slot, cell: Rebuilt) -> bool:
+        """Whether the student, who was free to, deleted the cell and set all of its names further up."""
+        is_free = cell.origin is None and not slot.locked and not slot.is_answer
+        return is_free and bool(slot.defines) and slot.defines <= self.bound
 
     def _bring(self, wanted: dict[str, Definition]) -> str:
         def is_known(name: str, in_same_cell: bool) -> bool:
@@ -194,8 +204,8 @@ def _is_in_place(matching: Matching, cells: list[Rebuilt]) -> bool:
             written.append((slot, source))
             if not slot.is_answer:
                 return False
-        is_open = cell.blank or "NotImplementedError" in source or "..." in source or "pass" in source
-        unanswered |= {(name, cell.slot) for name in slot.names if is_open or name not in source}
+        filled = "" if cell.blank or _EMPTY_BODY.search(source) else _DOTS.sub("", source)
+        unanswered |= {(name, cell.slot) for name in slot.names if name not in filled}
     return positions == sorted(positions) and not any(
         name in source
         for name, index in unanswered

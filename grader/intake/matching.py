@@ -111,7 +111,7 @@ class Matching:
             return 0.3 + similarity
         if slot.kind == "code" and not slot.locked and slot.defines:  # the student's version would replace it
             return float(slot.defines <= frozenset().union(*(s.binds for s in cell.statements)))
-        return similarity if similarity >= SIMILAR else 0.0
+        return similarity if similarity >= (SIMILAR if slot.locked else SIMILAR / 2) else 0.0
 
     def answered(self) -> int:
         """How many answers the student has written, wherever they are."""

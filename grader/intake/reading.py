@@ -11,7 +11,7 @@ from grader.notebooks import Cell, text_of
 from grader.syntax import MAX_PARSED, Statement, statements
 
 MAX_CELLS = 5000
-MAX_SEARCHED = 1_000_000  # characters of code in which misplaced answers are looked for; all of it is run
+MAX_SEARCHED = 300_000  # characters of code in which misplaced answers are looked for; all of it is run
 _OTHER_FILES = {
     rb"%PDF": "a PDF",
     rb"PK\x03\x04": "a zip archive or an Office document",

@@ -2,6 +2,7 @@
 
 import builtins
 import inspect
+import itertools
 import math
 import sys
 import unittest
@@ -34,11 +35,12 @@ def _claims_equality(value: Any, depth: int = 0) -> bool:
     if kind in _PLAIN or kind is np.ndarray and value.dtype != object:
         return False
     if kind in (list, tuple, dict, np.ndarray):
-        items = list(value.values()) if kind is dict else value.ravel() if kind is np.ndarray else value
+        parts = value.values() if kind is dict else value.flat if kind is np.ndarray else value
+        items = list(itertools.islice(parts, 1000))
         return (
             depth < 4
-            and not _PLAIN.issuperset(map(type, items[:1000]))
-            and any(_claims_equality(item, depth + 1) for item in items[:1000])
+            and not _PLAIN.issuperset(map(type, items))
+            and any(_claims_equality(item, depth + 1) for item in items)
         )
     try:
         return isinstance(kind.__eq__, FunctionType) and all(_is_true(value == x) for x in (-7e300, 3e-7))
@@ -81,11 +83,11 @@ class Guard:
                 elif module is not np:
                     self._others.update(_callables(module))
 
-    def vet(self, value: Any, from_answer: bool = False) -> Any:
+    def vet(self, value: Any, from_answer: bool = False, is_new: bool = True) -> Any:
         """Test cells are compiled to pass what they compare, and what the answers return, through here."""
         if from_answer:
             self.last_result = value
-        if _claims_equality(value):
+        if is_new and _claims_equality(value):
             raise EqualToEverything("the answer gave an object that claims to be equal to everything")
         return value
 
