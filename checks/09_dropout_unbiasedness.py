@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from checks import dropout_layer, dropout_proofs
+from checks.rounding import SUMS
 from grader.judge import Draw, cases, choice, choices, exercise, number, question, require
 from grader.judge.compare import as_array
 from grader.judge.reading import read_number
@@ -109,7 +110,7 @@ def sample_tables(draw: Draw) -> tuple:
 
 
 running_mean = exercise(regularisation.running_mean)
-running_mean.matches("matches the mean so far", sample_tables, points=1, atol=1e-5)
+running_mean.matches("matches the mean so far", sample_tables, points=1, **SUMS)
 
 
 @running_mean.mistake("You divide every row by T.", hint="How many samples have gone into the first row?")

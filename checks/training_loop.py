@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from checks.randomness import uses_its_generator
+from checks.rounding import SUMS
 from grader.judge import Draw, Function, Rng, cases, close, examples, exercise, require, statistics
 from grader.judge.mistakes import numbers_in
 from solutions import backprop, capstone, classification, network, training
 from solutions.network import Layers
 
 Batches = list[np.ndarray]
-
-ROUNDING = {"rtol": 1e-5, "atol": 1e-5}  # enough for work in float32
 
 
 def problem(draw: Draw, n: int) -> tuple[np.ndarray, np.ndarray, Layers]:
@@ -45,10 +44,10 @@ def problems(draw: Draw) -> tuple:
 
 
 loss_and_gradients = exercise(capstone.loss_and_gradients)
-loss_and_gradients.matches("matches the loss and its slopes", problems, points=1.5, **ROUNDING)
+loss_and_gradients.matches("matches the loss and its slopes", problems, points=1.5, **SUMS)
 
 CONFIDENT = (np.array([[1.0], [-1.0]]), np.array([0, 0]), [(np.array([[1000.0], [0.0]]), np.zeros(2))])
-loss_and_gradients.matches("stable at large logits", examples(CONFIDENT), points=0.5, **ROUNDING)
+loss_and_gradients.matches("stable at large logits", examples(CONFIDENT), points=0.5, **SUMS)
 
 
 @loss_and_gradients.mistake(
@@ -93,7 +92,7 @@ NO_DECAY = "You do not pass on the weight decay."
 NO_DECAY_HINT = "An argument with a default is easy to forget. Follow `weight_decay` down to the step."
 
 train_epoch = exercise(capstone.train_epoch)
-train_epoch.matches("matches gradient descent", epochs_in_batches, points=2, **ROUNDING)
+train_epoch.matches("matches gradient descent", epochs_in_batches, points=2, **SUMS)
 
 
 @train_epoch.mistake(NO_DECAY, hint=NO_DECAY_HINT)
@@ -143,7 +142,7 @@ def full_batches(draw: Draw) -> tuple:
 
 
 train_network = exercise(capstone.train_network)
-train_network.matches("matches full-batch descent", full_batches, points=1, **ROUNDING)
+train_network.matches("matches full-batch descent", full_batches, points=1, **SUMS)
 
 # Three examples in batches of two: an epoch is decided by which example is left for the short batch.
 THREE = (*SHALLOW, 0.5, 2, 2)
@@ -230,6 +229,18 @@ def one_epoch(X: np.ndarray, labels: np.ndarray, layers: Layers, lr: float, _: i
     return capstone.train_network(X, labels, layers, lr, 1, *rest)
 
 
+@train_network.mistake("You train for one epoch too few.", hint="How often does your loop run for epochs=1?")
+def epoch_short(
+    X: np.ndarray, labels: np.ndarray, layers: Layers, lr: float, epochs: int, *rest: Any
+) -> Layers:
+    return capstone.train_network(X, labels, layers, lr, epochs - 1, *rest)
+
+
+@train_network.mistake("You return the starting layers.", hint="What becomes of the result of each epoch?")
+def untrained(X: np.ndarray, labels: np.ndarray, layers: Layers, *_: Any) -> Layers:
+    return layers
+
+
 @train_network.symptom(
     "You shuffle once, and use that order in every epoch.", hint="Where in the loop do you make the batches?"
 )
@@ -249,4 +260,4 @@ def short_batch_dropped(f: Function) -> bool:
     return all(any(np.allclose(result, other) for other in known) for result in yours)
 
 
-uses_its_generator(train_network, *fixed_problem(24, 2, 3), 0.5, 1, 2, points=0.5)
+uses_its_generator(train_network, *fixed_problem(24, 2, 3), 0.5, 2, 2, points=0.5)

@@ -199,6 +199,8 @@ ANSWERS = {
         Right(SWAPS + loop(order="swapped(n, rng, 1)")),
         Wrong(loop("batch_size = n"), ""),
         Wrong(loop("epochs += 1"), ""),
+        Wrong(loop("epochs -= 1"), "one epoch too few"),
+        Wrong(loop().replace("return new", "return layers"), "starting layers"),
     ],
     "predict_classes": [
         Right(predict("return softmax(mlp_forward(X, layers)).argmax(-1)")),
