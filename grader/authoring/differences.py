@@ -24,9 +24,9 @@ BATCH = 16  # calls in one request
 MODEL_SECONDS = 5.0  # no further inputs are tried once the model has spent this long on them
 SAMPLES = 400  # of a random result, on each of SAMPLED inputs
 SAMPLED = 6
-# By the Dvoretzky-Kiefer-Wolfowitz bound, two samples of one distribution lie this far apart with a chance
-# below 1e-12.
-APART = math.sqrt(math.log(2 / 1e-12) / SAMPLES)
+# Two samples of n from one distribution lie d apart with a chance below 3 exp(-n d^2), which is here
+# 1e-12 (the two-sample Dvoretzky-Kiefer-Wolfowitz bound).
+APART = math.sqrt(math.log(3 / 1e-12) / SAMPLES)
 
 
 class Kind(enum.IntEnum):
