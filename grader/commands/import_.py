@@ -25,7 +25,7 @@ def run(
     worksheet: str | None = None,
     times: str | None = None,
     course: Course | None = None,
-) -> None:
+) -> int:
     course = course or Course.load()
     book, memory, listing = Gradebook(course), Memory(course), Listing()
     (name,) = choose(assignment, list(book.registered), "built assignment", "this course")
@@ -66,6 +66,7 @@ def run(
     if outcomes["replaced"]:
         listing.note(f"What was replaced is kept in {course.state / 'replaced'}")
     listing.print()
+    return 1 if outcomes["refused"] == len(owned) else 0
 
 
 def _placer(book: Gradebook, name: str, imports: Imports, listing: Listing) -> Placer:

@@ -246,6 +246,7 @@ def test_a_zip_past_a_limit_is_refused(canvas, monkeypatch, limit, value):
 
 def test_damage(canvas):
     data = as_zip({"lee_102_2_plain.ipynb": work(canvas), "lee_101_1_plain.ipynb": work(canvas)})
+    assert "1 refused" in canvas.take({"lee_101_1_..": ""}, status=1)
     assert "not a whole zip file" in canvas.take(data[:-40], status=1)
     assert "slee2: plain.ipynb is damaged" in canvas.take(data[:200] + bytes(20) + data[220:])
     assert canvas.submitted("slee") and not canvas.submitted("slee2")
