@@ -11,7 +11,7 @@ from grader.judge.expressions import Node
 from grader.judge.parsing import Notation
 from grader.judge.quiz import Question
 from grader.judge.reading import Unreadable
-from grader.judge.rules import Rule, parse_equation
+from grader.judge.rules import Facts, Rule, parse_equation
 from grader.judge.student import Student
 from grader.results import Verdict
 
@@ -99,10 +99,8 @@ class Derivation(Question):
         for number, (text, rule) in enumerate(lines, 1):
             try:
                 after = self._notation.parse(text)
-                if number > 1 or not states_start:
-                    why = self._fault(before, after, rule, opening=number == 1)
-                else:
-                    why = ""
+                is_step = number > 1 or not states_start
+                why = self._fault(before, after, rule, opening=number == 1) if is_step else ""
             except Unreadable as error:
                 why = str(error)
             text = " ".join(text[:300].split())
@@ -128,6 +126,8 @@ class Derivation(Question):
         """Why the step is bad, or "" if it is good."""
         notation = self._notation
         if opening and _stems(typed) in _STARTS and not any(_stems(typed) == s for s, _ in self._aliases):
+            if self._defines(before, after):
+                return ""
             return f"Start from one side of the claim: {' or '.join(self._end_texts)}."
         name = self._named(typed)
         self._refuse_division_by_zero(after)
@@ -144,6 +144,12 @@ class Derivation(Question):
         if fingerprint(old) == fingerprint(new):
             return "You changed the order of a product. Matrices do not commute: A B is not B A in general."
         return "This line does not follow from the one before, by any rule. Compare them term by term."
+
+    def _defines(self, side: Node, line: Node) -> bool:
+        """Whether `side = line` is a given definition, with which a proof may open."""
+        given = [rule for rule in self._rules.values() if isinstance(rule, Facts)]
+        self._refuse_division_by_zero(line)
+        return side.kind == "symbol" and any(rule.allows(side, line, self._notation) for rule in given)
 
     def _refuse_division_by_zero(self, line: Node) -> None:
         """Dividing by something that the facts make zero would prove anything."""

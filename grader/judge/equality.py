@@ -7,7 +7,17 @@ from functools import reduce
 
 import numpy as np
 
-from grader.judge.expressions import BY_ZERO, Node, add, constant, exact, multiply, power
+from grader.judge.expressions import (
+    BY_ZERO,
+    MAX_NODES,
+    TOO_LARGE,
+    Node,
+    add,
+    constant,
+    exact,
+    multiply,
+    power,
+)
 from grader.judge.reading import Unreadable
 
 _PRIME = 2**255 - 19
@@ -49,12 +59,18 @@ def fingerprint(node: Node, matrices: Set[str] = frozenset()) -> tuple[int, ...]
 
 
 def tidy(node: Node, matrices: Set[str]) -> Node:
-    """Without grouping, factors of 1 or terms of 0, and with terms and scalar factors in a fixed order."""
+    """Without grouping, nested powers, factors of 1 or terms of 0, and with terms and scalars in order."""
     node = node.map(lambda part: tidy(part, matrices))
     if node.kind == "sum":
         return add(sorted(term for term in node.flat("sum") if term != constant(0)))
     if node.kind == "power" and node.parts[0].kind == "number":
         return constant(exact(node, {}))
+    if node.kind == "power" and node.number == 1:
+        return node.parts[0]
+    if node.kind == "power" and (base := node.parts[0]).kind == "power":
+        if abs(exponent := int(base.number * node.number)) > MAX_NODES:
+            raise Unreadable(TOO_LARGE)
+        return tidy(power(base.parts[0], exponent), matrices)
     if node.kind == "power" and node.parts[0].kind == "product" and matrices.isdisjoint(node.symbols()):
         return tidy(multiply(power(part, int(node.number)) for part in node.parts[0].parts), matrices)
     if node.kind != "product":

@@ -128,6 +128,34 @@ def test_dividing_by_what_the_facts_make_zero_is_refused():
     assert "Line 2" in verdict.detail and "divides by zero" in verdict.hint
 
 
+@pytest.mark.parametrize("label", ["start", "given"])
+def test_a_proof_may_open_with_the_definition_of_one_side(label):
+    assert judge(MATRIX, [("v = A t", label), *MATRIX_PROOF[1:]]).full
+    assert "Start from" in judge(MATRIX, [("v = A B u + A c", label), *MATRIX_PROOF[3:]]).hint
+    assert "Start from" in judge(SCALAR, [("a / q * q", label), ("a", "algebra")]).hint
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("a^2 / b^2", ""),
+        ("a^2 b^-2", ""),
+        ("(b / a)^-2", ""),
+        ("1 / (b^2 / a^2)", ""),
+        ("(1 / (1 / a))^2 / b^2", ""),
+        ("a^2 / b", "does not follow"),
+        ("a^2 b^2", "does not follow"),
+        ("a^2 / b^2 + 0 / (1 / (a - a))", "divides by zero"),
+        ("(" * 9 + "a" + "^12)" * 9, "too large"),
+    ],
+)
+def test_any_step_may_merge_nested_powers(text, hint):
+    model = [("s^2", "start"), ("(a / b)^2", "use")]
+    square = derivation("s^2 = (a / b)^2", symbols="s a b", rules={"use": facts("s = a / b")}, model=model)
+    verdict = judge(square, [model[0], (text, "use")])
+    assert verdict.full == (not hint) and hint in verdict.hint
+
+
 def test_a_chain_must_join_the_two_sides():
     assert "reach M u + A c" in judge(MATRIX, MATRIX_PROOF[:-1]).hint
     assert "unfinished" in judge(MATRIX, [("v", "start"), ("A t", "definition"), ("v", "definition")]).hint
