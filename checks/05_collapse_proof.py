@@ -24,11 +24,13 @@ from grader.judge.compare import as_array, show
 from solutions import composition
 from solutions.composition import Layer
 
+ROUNDING = {"rtol": 1e-5, "atol": 1e-4}  # enough for a deep stack in single precision
+
 
 def draw_layers(draw: Draw, depth: int) -> list[Layer]:
-    widths = draw.sizes(depth + 1)
+    widths, scale = draw.sizes(depth + 1), 1 if draw.small else 0.5
     return [
-        (draw.array(n_out, n_in, nonzero=True), draw.array(n_out, nonzero=True))
+        (draw.array(n_out, n_in, nonzero=True, scale=scale), draw.array(n_out, nonzero=True))
         for n_in, n_out in zip(widths, widths[1:], strict=False)
     ]
 
@@ -62,7 +64,7 @@ def batches(draw: Draw) -> tuple:
 
 
 linear_stack = exercise(composition.linear_stack)
-linear_stack.matches("applies every layer in turn", batches, points=2)
+linear_stack.matches("applies every layer in turn", batches, points=2, **ROUNDING)
 
 
 @linear_stack.mistake("You apply ReLU between the layers.", hint="This stack has no activation at all.")
@@ -103,13 +105,13 @@ def pairs(draw: Draw) -> tuple:
 
 
 collapse = exercise(composition.collapse)
-collapse.matches("equals the stack at any depth", stacks, points=2)
-collapse.matches("equals a stack of two", pairs, points=1)
+collapse.matches("equals the stack at any depth", stacks, points=2, **ROUNDING)
+collapse.matches("equals a stack of two", pairs, points=1, **ROUNDING)
 
 
 @collapse.holds("W is right at any depth", stacks, points=1)
 def weight_is_right(f: Function, layers: list[Layer]) -> None:
-    expect(f(layers)[0], composition.collapse(layers)[0], "The weight matrix is wrong.")
+    expect(f.raw(layers)[0], composition.collapse(layers)[0], "The weight matrix is wrong.", **ROUNDING)
 
 
 def folded(layers: list[Layer], bias: Any) -> Layer:
@@ -178,6 +180,11 @@ def first_layer_twice(layers: list[Layer]) -> Layer:
     return composition.collapse([layers[0], *layers])
 
 
+@collapse.mistake("Your bias comes from the last two layers only.", hint=THROUGH)
+def last_two_biases(layers: list[Layer]) -> Layer:
+    return composition.collapse(layers)[0], composition.collapse(layers[-2:])[1]
+
+
 TWO_ONLY = "You handle exactly two layers."
 ANY_DEPTH = "Follow your induction: merge one more layer at a time, however many there are."
 
@@ -194,6 +201,7 @@ def two_indexed(layers: list[Layer]) -> Layer:
 
 
 NARROWEST_AT = [(2, 5, 4), (5, 4, 3), (5, 2, 4), (6, 5, 4, 2, 5), (5, 3, 6, 4, 6), (4, 3), (7, 9), (3, 1, 3)]
+NARROWEST_AT += [(5, 4, 2, 4, 5), (6, 5, 4, 5, 3, 5, 4, 6)]  # in neither the first matrix nor the last
 
 
 @cases(

@@ -46,7 +46,7 @@ def inputs_and_network(draw: Draw) -> tuple:
 
 
 hidden_features = exercise(constructions.hidden_features)
-hidden_features.matches("matches the definition", inputs_and_network, points=1)
+hidden_features.matches("matches the definition", inputs_and_network, points=1, atol=2e-5)
 
 
 @hidden_features.mistake("You leave out the ReLU.", hint="A hidden unit is never negative.")
@@ -65,7 +65,7 @@ def untransposed(X: np.ndarray, layers: Layers) -> np.ndarray:
 
 
 network_scores = exercise(constructions.network_scores)
-network_scores.matches("matches the definition", inputs_and_network, points=1)
+network_scores.matches("matches the definition", inputs_and_network, points=1, atol=1e-4)
 
 
 @network_scores.mistake("Your scores form a column.", hint="Shape (n, 1) is not shape (n,).")
@@ -182,9 +182,13 @@ def intervals(draw: Draw) -> tuple:
 
 
 def risks(f: Function, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
-    """Inputs across the interval, near it and far from it, with the network's output for each."""
+    """Inputs across the interval, far from it and around every kink, with the network's output for each."""
+    (W1, b1), _ = read_network(f(low, high), 1)
+    kinks = -b1 / W1.ravel()
+    kinks = np.unique(kinks[np.abs(kinks) < 1e100])
+    kinks = kinks[:: 1 + len(kinks) // 50].tolist() + kinks[-1:].tolist()
     away = np.geomspace(0.01, 1e6, 25)
-    x = np.concatenate([np.linspace(low, high, 9), low - away, high + away])
+    x = np.concatenate([np.linspace(low, high, 9), low - away, high + away, kinks, np.multiply(kinks, 2)])
     return x, scores(f(low, high), x[:, None])
 
 
@@ -196,8 +200,8 @@ know_transposed(u_shaped_network, 1, 36.0, 38.0)
 def gives_distance(f: Function, low: float, high: float) -> None:
     x, yours = risks(f, low, high)
     wanted = np.abs(x - x.clip(low, high))
-    at = np.argmax(np.abs(yours - wanted) > TOLERANCE)
-    expect(yours[at], wanted[at], f"The output at x = {x[at]:.6g}:", rtol=0, atol=TOLERANCE)
+    at = np.argmax(np.abs(yours - wanted) > TOLERANCE + 1e-12 * wanted)
+    expect(yours[at], wanted[at], f"The output at x = {x[at]:.6g}:", rtol=1e-12, atol=TOLERANCE)
 
 
 def outputs_follow(f: Function, *curves: Callable[[np.ndarray, float, float], np.ndarray]) -> bool:
@@ -227,7 +231,10 @@ def switching_at(weights: Any, kinks: Any) -> tuple:
     return ([(w[:, None], np.where(w == 0, kinks, -w * kinks)), (np.ones((1, len(w))), np.array([0.5]))],)
 
 
-@cases(count=12, always=[switching_at([1, 2, -1, 4], [1, 0.5, -1, 0.25]), switching_at([1, 2], [3, 1.5])])
+NEAR_KINKS = [switching_at([1, 2, -1, 4], [1, 0.5, -1, 0.25]), switching_at([1, -2], [1, 1 + 2**-12])]
+
+
+@cases(count=12, always=[*NEAR_KINKS, switching_at([1, 2], [3, 1.5])])
 def distinct_kinks(draw: Draw) -> tuple:
     (units,) = draw.sizes(1)
     return switching_at(draw.rng.choice([-2, -1, 0.5, 1, 4], units), draw.rng.permutation(9)[:units] / 2 - 2)
@@ -313,6 +320,20 @@ def heights_are(f: Function, predict: Callable[[np.ndarray, np.ndarray], np.ndar
 
 def ramps(xs: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return (xs[:, None] - xs[:-1]).clip(0) @ weights
+
+
+@interpolating_network.symptom(
+    "You sort xs, but leave ys as it was.", hint="Each height belongs to one x, and must move with it."
+)
+def heights_left_behind(f: Function) -> bool:
+    return heights_are(f, lambda xs, ys: ys[xs.argsort().argsort()], SHUFFLED)
+
+
+@interpolating_network.symptom(
+    "You sort xs and ys separately.", hint="Each height belongs to one x, and must move with it."
+)
+def sorted_separately(f: Function) -> bool:
+    return heights_are(f, lambda xs, ys: np.sort(ys)[xs.argsort().argsort()], SHUFFLED)
 
 
 @interpolating_network.symptom(

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from checks.backprop_layers import (  # noqa: F401
     AFFINE_SLIPS,
+    SUMS,
     UPSTREAM_MASK,
     WHO_IS_ON,
     Rule,
@@ -30,7 +31,7 @@ from checks.backprop_questions import (  # noqa: F401
 from grader.judge import Code, Draw, Function, Wrong, cases, close, examples, exercise
 from solutions import backprop
 from solutions.activations import relu
-from solutions.network import Layers
+from solutions.network import Layers, affine
 
 Scalar = Callable[[np.ndarray], float]
 
@@ -59,9 +60,7 @@ def wide_steps(draw: Draw) -> tuple:
     return draw.choice(FUNCTIONS), draw.array(*draw.sizes(1, high=3)), draw.choice([0.25, 1.0])
 
 
-whole_numbers = examples(
-    (FUNCTIONS[0], np.array([1, -2, 3])), (FUNCTIONS[1], np.array([[1, 2], [0, 4]]), 0.5)
-)
+whole_numbers = examples((FUNCTIONS[0], np.array([1, -2, 3])), (FUNCTIONS[1], np.array([[1, 2], [0, 4]])))
 
 numerical_gradient = exercise(backprop.numerical_gradient)
 numerical_gradient.matches("finds the gradient", functions_and_points, points=1, atol=1e-6)
@@ -90,6 +89,13 @@ def over_h(f: Scalar, x: np.ndarray, h: float = 1e-5) -> np.ndarray:
     return 2 * backprop.numerical_gradient(f, x, h)
 
 
+@numerical_gradient.mistake(
+    "You multiply by h, not divide.", hint="Python reads `a / 2 * h` as `(a / 2) * h`."
+)
+def times_h(f: Scalar, x: np.ndarray, h: float = 1e-5) -> np.ndarray:
+    return backprop.numerical_gradient(f, x, h) * h**2
+
+
 @numerical_gradient.symptom("You ignore the argument h.", hint="The caller chooses the step.")
 def fixed_step(f: Function) -> bool:
     wide, narrow = f.each([(FUNCTIONS[0], MATRIX, 0.5), (FUNCTIONS[0], MATRIX, 0.1)])
@@ -112,7 +118,16 @@ def truncates(f: Function) -> bool:
     return close(f(FUNCTIONS[0], 1.0 * x, 0.5), slopes) and not close(f(FUNCTIONS[0], x, 0.5), slopes)
 
 
-@cases(count=12, always=[(MATRIX, MATRIX[::-1]), (VECTOR / 1000, VECTOR[::-1] / 1000), (VECTOR, 0 * VECTOR)])
+GRADIENT_PAIRS = [
+    (MATRIX, MATRIX[::-1]),
+    (VECTOR / 1000, VECTOR[::-1] / 1000),
+    (VECTOR, 0 * VECTOR),
+    (VECTOR, VECTOR * (1 + 8e-6)),  # `np.allclose` calls these equal
+    (np.array([1.0, -1.0]), np.array([-2.0, 2.0])),  # each sums to zero, as a softmax's gradient does
+]
+
+
+@cases(count=12, always=GRADIENT_PAIRS)
 def two_gradients(draw: Draw) -> tuple:
     shape = draw.sizes(draw.integer(1, 3), high=4)
     return draw.array(*shape, nonzero=True), draw.array(*shape)
@@ -120,7 +135,7 @@ def two_gradients(draw: Draw) -> tuple:
 
 ZEROS = (np.zeros(3), np.zeros(3))
 gradient_error = exercise(backprop.gradient_error)
-gradient_error.matches("matches the definition", two_gradients, points=1, rtol=1e-5)
+gradient_error.matches("matches the definition", two_gradients, points=1, rtol=1e-5, atol=2e-7)
 gradient_error.matches("allows for zero gradients", examples(ZEROS, (0 * MATRIX, MATRIX)), points=0.5)
 
 
@@ -132,6 +147,11 @@ def absolute(analytic: np.ndarray, numeric: np.ndarray) -> float:
 @gradient_error.mistake("You divide by the norm of the sum.", hint="Opposite gradients would divide by 0.")
 def norm_of_sum(analytic: np.ndarray, numeric: np.ndarray) -> float:
     return float(np.linalg.norm(analytic - numeric) / np.linalg.norm(analytic + numeric))
+
+
+@gradient_error.mistake("You divide by the norm of the sum.", hint="Opposite gradients would divide by 0.")
+def guarded_norm_of_sum(analytic: np.ndarray, numeric: np.ndarray) -> float:
+    return norm_of_sum(analytic, numeric) if np.any(analytic + numeric) else 0.0
 
 
 @gradient_error.symptom("You divide 0 by 0.", hint="Two gradients that are both zero agree perfectly.")
@@ -178,7 +198,7 @@ def inputs_and_layers(draw: Draw) -> tuple:
 
 
 forward_trace = exercise(backprop.forward_trace)
-forward_trace.matches("matches the definition", inputs_and_layers, points=1.5)
+forward_trace.matches("matches the definition", inputs_and_layers, points=1.5, **SUMS)
 
 
 @forward_trace.mistake("You record values after the ReLU as Z.", hint="Z is what goes into the ReLU.")
@@ -191,9 +211,19 @@ def outputs(X: np.ndarray, layers: Layers) -> list:
     return [(relu(Z), Z) for _, Z in backprop.forward_trace(X, layers)]
 
 
+@forward_trace.mistake("You leave out the ReLU between layers.", hint="What turns one Z into the next H?")
+def unrectified(X: np.ndarray, layers: Layers) -> list:
+    return list(pairwise(accumulate(layers, lambda H, layer: affine(H, *layer), initial=X)))
+
+
+@forward_trace.mistake("Your pairs are in the wrong order.", hint="Each is (H, Z): the input comes first.")
+def swapped(X: np.ndarray, layers: Layers) -> list:
+    return [(Z, H) for H, Z in backprop.forward_trace(X, layers)]
+
+
 mlp_backward = exercise(backprop.mlp_backward)
-mlp_backward.matches("one hidden layer", one_hidden_layer, points=2.5, atol=1e-7)
-mlp_backward.matches("any depth", any_depth, points=2, atol=1e-7)
+mlp_backward.matches("one hidden layer", one_hidden_layer, points=2.5, **SUMS)
+mlp_backward.matches("any depth", any_depth, points=2, **SUMS)
 mlp_backward.keeps_arguments(points=0.5)
 
 

@@ -8,6 +8,10 @@ from grader.judge import Draw, Exercise, Function, cases, examples, exercise, ex
 from solutions import backprop
 from solutions.activations import relu, sigmoid
 
+# Enough for single precision. Slopes need less than sums of products, and small ones must still count.
+SUMS = {"rtol": 1e-5, "atol": 1e-4}
+SLOPES = {"rtol": 1e-4, "atol": 5e-6}
+
 BIAS = "Each example uses the same bias, so each adds its own share to that bias's gradient."
 TRANSPOSE = "Write each shape beside your product. A gradient has the shape of the array that it belongs to."
 AVERAGED = "Any 1/n of a mean loss is already in dZ."
@@ -50,13 +54,13 @@ def affine_arguments(draw: Draw) -> tuple:
 
 
 affine_backward = exercise(backprop.affine_backward)
-affine_backward.matches("all three gradients", affine_arguments, points=1.5, atol=1e-8)
+affine_backward.matches("all three gradients", affine_arguments, points=1.5, **SUMS)
 
 
 def credit_part(position: int, name: str) -> None:
     @affine_backward.holds(name, affine_arguments, points=0.5)
     def part_is_right(f: Function, *arguments: np.ndarray) -> None:
-        expect(f.raw(*arguments)[position], backprop.affine_backward(*arguments)[position], atol=1e-8)
+        expect(f.raw(*arguments)[position], backprop.affine_backward(*arguments)[position], **SUMS)
 
 
 for position, name in enumerate(["dX", "dW", "db"]):
@@ -142,16 +146,17 @@ PRE_ACTIVATION = "You feed the pre-activation to a formula that expects the acti
 APPLY_FIRST = "The slope is written in terms of the output H, and you are given the input Z."
 
 sigmoid_backward = exercise(backprop.sigmoid_backward)
-sigmoid_backward.matches("matches the chain rule", anywhere, points=1.5, atol=1e-8)
+sigmoid_backward.matches("matches the chain rule", anywhere, points=1.5, **SLOPES)
 sigmoid_backward.mistake(PRE_ACTIVATION, hint=APPLY_FIRST)(lambda dH, Z: dH * Z * (1 - Z))
 know_chain_rule_slips(sigmoid_backward, sigmoid)
 
 tanh_backward = exercise(backprop.tanh_backward)
-tanh_backward.matches("matches the chain rule", anywhere, points=1.5, atol=1e-8)
+tanh_backward.matches("matches the chain rule", anywhere, points=1.5, **SLOPES)
 tanh_backward.mistake(PRE_ACTIVATION, hint=APPLY_FIRST)(lambda dH, Z: dH * (1 - Z**2))
 know_chain_rule_slips(tanh_backward, np.tanh)
 square = tanh_backward.mistake(
     "The square in tanh's slope is missing or misplaced.", hint="The slope is the same at Z and at -Z."
 )
 square(lambda dH, Z: dH * (1 - np.tanh(Z)))
+square(lambda dH, Z: dH * (1 - np.tanh(Z**2)))
 square(lambda dH, Z: dH * (1 - np.tanh(Z)) ** 2)

@@ -9,6 +9,7 @@ from grader.judge import choice, choices, number, question, require
 from grader.judge.reading import Unreadable, read_number
 
 ROUNDING = 2e-3  # of the multipliers' total: enough for fractions typed to three decimal places
+LAST_PLACE = 1e-3  # the most that one such fraction can be off by; a whole number is exact
 
 
 def read_multipliers(answer: Any, count: int) -> np.ndarray:
@@ -32,7 +33,8 @@ def check_certificate(answer: Any, points: list[tuple[int, int]], classes: list[
     require(multipliers.any(), "With every multiplier 0 the sum is 0 >= 0, which contradicts nothing.")
     left_sides = np.where(classes, 1, -1)[:, None] * np.column_stack([points, np.ones(len(points))])
     scaled = multipliers / multipliers.max()
-    left_over = np.abs(scaled @ left_sides) > ROUNDING * scaled.sum()
+    slack = LAST_PLACE * (multipliers % 1 != 0) / multipliers.max() @ np.abs(left_sides)
+    left_over = np.abs(scaled @ left_sides) > np.minimum(slack, ROUNDING * scaled.sum()) + 1e-12
     unknowns = " and ".join(np.array(["w1", "w2", "b"])[left_over])
     require(~left_over, f"Your sum still contains {unknowns}. A contradiction needs every unknown to cancel.")
 

@@ -45,6 +45,7 @@ ANSWERS = {
         "collapse_proof",
         [
             [START, OPENED, ("W2 W1 x + W2 b1 + b2", "distribute"), END],
+            [("y = W2 h + b2", "start"), OPENED, ("W2 W1 x + W2 b1 + b2", "distribute"), END],
             [
                 ("W′x + b′", "start"),
                 ("(W₂W₁)x + (W₂b₁ + b₂)", "Definition"),
@@ -115,6 +116,11 @@ ANSWERS = {
         ],
     ),
     "linear_stack": [
+        Right(
+            stack(
+                "for W, b in layers:", "    X = np.float32(X) @ np.float32(W.T) + np.float32(b)", "return X"
+            )
+        ),
         Right(stack("for W, b in layers:", "    X = np.einsum('ni,oi->no', X, W) + b", "return X")),
         Right(
             stack("return linear_stack((layers[0][0] @ X.T).T + layers[0][1], layers[1:]) if layers else X")
@@ -138,6 +144,16 @@ ANSWERS = {
         Wrong(stack("return X"), ""),
     ],
     "collapse": [
+        Right(merging("W, b = np.float32(V @ W), np.float32(V @ b + c)")),
+        Wrong(
+            collapse(
+                "W, b = layers[0]",
+                "for (_, a), (V, c) in zip(layers, layers[1:]):",
+                "    W, b = V @ W, V @ a + c",
+                "return W, b",
+            ),
+            "last two layers only",
+        ),
         Right(merging(RIGHT_STEP, "d = layers[0][0].shape[1]; W, b = np.eye(d), np.zeros(d)", "layers")),
         Right(merging("W, b = W @ V, W @ c + b", "W, b = layers[-1]", "layers[-2::-1]", "[W.tolist(), b]")),
         Right(
@@ -171,6 +187,7 @@ ANSWERS = {
         Wrong(collapse("return layers[-1]"), ""),
     ],
     "rank_limit": [
+        Wrong(rank("min(*layers[0][0].shape, *layers[-1][0].shape)"), ""),
         Right(rank("min([layers[0][0].shape[1]] + [len(b) for _, b in layers])")),
         Right(rank("np.min([W.shape for W, _ in layers])")),
         Right(rank("np.linalg.matrix_rank(collapse([(np.eye(*W.shape), b) for W, b in layers])[0])")),

@@ -31,6 +31,7 @@ def zigzag(W2="a", b2=0):
 
 ANSWERS = {
     "hidden_features": [
+        Right(hidden(UNPACK, "return np.maximum(np.float32(X) @ np.float32(W1.T) + np.float32(b1), 0)")),
         Right(hidden(UNPACK, "return (np.einsum('nd,md->nm', X, W1) + b1).clip(min=0)")),
         Right(hidden(UNPACK, "return [[max(0, w @ x + b) for w, b in zip(W1, b1)] for x in X]")),
         Right(hidden(UNPACK, "Z = (W1 @ X.T).T + b1", "Z[Z < 0] = 0", "return Z")),
@@ -40,6 +41,11 @@ ANSWERS = {
         Wrong(hidden(UNPACK, "return np.abs(X @ W1.T + b1)"), ""),
     ],
     "network_scores": [
+        Right(
+            score(
+                UNPACK, "return np.float32(hidden_features(X, layers)) @ np.float32(W2[0]) + np.float32(b2)"
+            )
+        ),
         Right(score(UNPACK, "return hidden_features(X, layers) @ W2[0] + b2[0]")),
         Right(score(UNPACK, "return (sum(h * W2[0]) + b2[0] for h in hidden_features(X, layers))")),
         Right(score(UNPACK, "return (np.maximum(X @ W1.T + b1, 0) @ W2.T + b2)[:, 0]")),
@@ -96,6 +102,8 @@ ANSWERS = {
         Wrong(parity("return xor_network()"), ""),
     ],
     "u_shaped_network": [
+        Wrong(u_shape(net([[1], [1], [1]], "[1e7, -low, -high]", [[-1, 1, 1]], "[low + 1e7]")), ""),
+        Right(u_shape(net([[-1], [1], [1e-9], [0]], "[low, -high, -1, 1]", [[1, 1, 0, 2]], [-2]))),
         Right(u_shape("return [([[2], [-4]], [-2 * high, 4 * low]), ([[0.5, 0.25]], [0])]")),
         Right(u_shape(net([[1], [-1], [1], [1]], "[0, 0, -low, -high]", [[-1, 1, 1, 1]], "[low]"))),
         Right(
@@ -107,14 +115,17 @@ ANSWERS = {
         Wrong(u_shape(net([[1], [1], [1]], "[0, -low, -high]", [[-1, 1, 1]], "[low]")), ""),
     ],
     "count_regions": [
+        Wrong(regions(UNPACK, "return len({round(-b / w, 2) for (w,), b in zip(W1, b1) if w}) + 1"), ""),
         Right(regions(UNPACK, "return 1 + len({-b / w for (w,), b in zip(W1, b1) if w})")),
         Right(regions(UNPACK, "k = -b1 / W1[:, 0]", "return np.unique(k[np.isfinite(k)]).size + 1.0")),
-        Right(
+        Right(regions(UNPACK, "return len({round(-b / w, 6) for (w,), b in zip(W1, b1) if w}) + 1")),
+        Wrong(  # a grid misses the region between two near kinks
             regions(
                 UNPACK,
                 "on = (np.arange(-100, 100, 0.125)[:, None] + 0.01) @ W1.T + b1 > 0",
                 "return 1 + (on[1:] != on[:-1]).any(axis=1).sum()",
-            )
+            ),
+            "",
         ),
         Wrong(regions(UNPACK, "return len({-b / w for (w,), b in zip(W1, b1) if w})"), "count the kinks"),
         Wrong(regions(UNPACK, "return len(b1) + 1"), "for every unit"),
@@ -122,6 +133,8 @@ ANSWERS = {
         Wrong(regions(UNPACK, "return len(set(b1)) + 1"), ""),
     ],
     "interpolating_network": [
+        Wrong(through("xs = np.sort(xs)", SLOPES, TURNS, RAMPS), "leave ys as it was"),
+        Wrong(through("xs, ys = np.sort(xs), np.sort(ys)", SLOPES, TURNS, RAMPS), "separately"),
         Right(through(SORT, SLOPES, TURNS, RAMPS)),
         Right(
             through(
@@ -139,7 +152,6 @@ ANSWERS = {
             )
         ),
         Wrong(through(SLOPES, TURNS, RAMPS), "xs is sorted"),
-        Wrong(through("xs = np.sort(xs)", SLOPES, TURNS, RAMPS), "xs is sorted"),
         Wrong(through(SORT, SLOPES, "a = s", RAMPS), "slopes themselves"),
         Wrong(through(SORT, "s = np.diff(ys)", TURNS, RAMPS), "1 apart"),
         Wrong(through(SORT, SLOPES, TURNS, RAMPS.replace("ys[0]", "0")), "from height 0"),
@@ -150,6 +162,7 @@ ANSWERS = {
         Wrong(through(SORT, SLOPES, TURNS, RAMPS.replace("-xs", "xs")), ""),
     ],
     "xor_certificate": [
+        Wrong("xor_certificate = [1000, 1000, 1000, 1001]", ""),
         Right("xor_certificate = np.full(4, 0.25)"),
         Right('xor_certificate = "2, 2, 2, 2"'),
         Wrong("xor_certificate = [0, 0, 0, 0]", ""),
@@ -159,6 +172,8 @@ ANSWERS = {
         Wrong("xor_certificate = [1, 1, 1]", "list of 4 numbers"),
     ],
     "skewed_certificate": [
+        Wrong("skewed_certificate = [801, 900, 300, 400]", ""),
+        Right("skewed_certificate = [2.667, 3, 1, 1.333]"),
         Right("skewed_certificate = (2 / 3, 3 / 4, 1 / 4, 1 / 3)"),
         Right("skewed_certificate = [0.667, 0.75, 0.25, 0.333]"),
         Right("skewed_certificate = [0.333, 0.375, 0.125, 0.167]"),

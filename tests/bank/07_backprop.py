@@ -71,6 +71,7 @@ def two_layers(unpack):
 
 ANSWERS = {
     "affine_backward": [
+        Right(affine("dZ, X, W = map(np.float32, (dZ, X, W))", "return dZ @ W, dZ.T @ X, dZ.sum(0)")),
         Right(affine("return [np.einsum('no,oi->ni', dZ, W), (X.T @ dZ).T, sum(dZ)]")),
         Right(
             affine("print(dZ.shape)", "yield dZ.dot(W)", "yield dZ.T.dot(X)", "yield np.ones(len(X)) @ dZ")
@@ -102,6 +103,9 @@ ANSWERS = {
         Wrong(relu("return dH"), ""),
     ],
     "sigmoid_backward": [
+        Right(sigmoid("s = 1 / (1 + np.exp(-np.float32(Z)))", "return dH * s * (1 - s)")),
+        Right(sigmoid("s = 1 / (1 + 2.71828 ** -np.clip(Z, -30, 30))", "return dH * s * (1 - s)")),
+        Wrong(sigmoid("s = 1 / (1 + np.exp(-np.clip(Z, -10, 10)))", "return dH * s * (1 - s)"), ""),
         Right(sigmoid("s = 1 / (1 + np.exp(-Z))", "return s * (1 - s) * dH")),
         Right(sigmoid("return dH * np.exp(-Z) / (1 + np.exp(-Z)) ** 2")),
         Right(sigmoid("import math", "return dH / np.vectorize(lambda z: 2 + 2 * math.cosh(z))(Z)")),
@@ -112,6 +116,8 @@ ANSWERS = {
         Wrong(sigmoid("s = 1 / (1 + np.exp(-Z.clip(-10, 10)))", "return dH * s * (1 - s)"), ""),
     ],
     "tanh_backward": [
+        Right(tanh("return dH * (1 - np.tanh(np.float32(Z)) ** 2)")),
+        Wrong(tanh("return dH * (1 - np.tanh(Z**2))"), "missing or misplaced"),
         Right(tanh("return dH / np.cosh(Z) ** 2")),
         Right(tanh("return 4 * sigmoid_backward(dH, 2 * Z)")),
         Right(tanh("import math", "return [d * [1 - math.tanh(v) ** 2 for v in z] for d, z in zip(dH, Z)]")),
@@ -123,6 +129,7 @@ ANSWERS = {
         Wrong(tanh("return dH * 1 - np.tanh(Z) ** 2"), ""),
     ],
     "numerical_gradient": [
+        Wrong(differences(over="(2 / h)"), "multiply by h"),
         Right(differences()),
         Right(differences(start="x = x if x.dtype == float else x * 1.0")),
         Right(
@@ -140,6 +147,19 @@ ANSWERS = {
         Wrong(differences(restore="pass"), ""),
     ],
     "gradient_error": [
+        Wrong(error(NORMS, "return 0 if np.allclose(analytic, numeric) else gap / (a + n)"), ""),
+        Wrong(error(NORMS, "return 0 if analytic.sum() == numeric.sum() == 0 else gap / (a + n)"), ""),
+        Wrong(
+            error(NORMS, "size = np.linalg.norm(analytic + numeric)", "return gap / size if size else 0"),
+            "norm of the sum",
+        ),
+        Right(
+            error(
+                "analytic, numeric = np.float32(analytic), np.float32(numeric)",
+                NORMS,
+                "return gap / max(a + n, 1e-12)",
+            )
+        ),
         Right(error(NORMS, "return gap / (a + n) if a + n > 0 else 0")),
         Right(error(NORMS, "return gap / max(a + n, 1e-12)")),
         Right(
@@ -155,6 +175,19 @@ ANSWERS = {
         Wrong(error(NORMS, "return abs(a - n) / max(a + n, 1e-12)"), ""),
     ],
     "forward_trace": [
+        Right(
+            trace(
+                "for W, b in layers:",
+                "    Z = np.float32(X) @ np.float32(W.T) + np.float32(b)",
+                "    yield X, Z",
+                "    X = np.maximum(Z, 0)",
+            )
+        ),
+        Wrong(trace("return [(X, X := X @ W.T + b) for W, b in layers]"), "leave out the ReLU"),
+        Wrong(
+            trace("for W, b in layers:", "    yield X @ W.T + b, X", "    X = np.maximum(X @ W.T + b, 0)"),
+            "wrong order",
+        ),
         Right(trace("for W, b in layers:", "    Z = X @ W.T + b", "    yield X, Z", "    X = Z * (Z > 0)")),
         Right(
             trace(
@@ -178,9 +211,14 @@ ANSWERS = {
             trace("for W, b in layers:", "    Z = X @ W.T + b", "    X = Z.clip(0)", "    yield X, Z"),
             "output as H",
         ),
-        Wrong(trace("for W, b in layers:", "    Z = X @ W.T + b", "    yield X, Z", "    X = Z"), ""),
+        Wrong(trace("for W, b in layers:", "    X = X.clip(0)", "    yield X, (X := X @ W.T + b)"), ""),
     ],
     "mlp_backward": [
+        Right(
+            looped(
+                "X, dZ, layers = np.float32(X), np.float32(dZ), [tuple(map(np.float32, p)) for p in layers]"
+            )
+        ),
         Right(looped()),
         Right(looped(mask="Zs[i - 1] >= 0", result="(list(pair) for pair in grads)")),
         Right(looped(mask="Hs[i] > 0", dW="np.einsum('no,ni->oi', dZ, X)")),
