@@ -25,3 +25,4 @@ def use_engine(c: "Config") -> None:
     c.Autograde.exporter_class = "grader.stock.Autograder"
     c.GenerateFeedback.exporter_class = "grader.stock.FeedbackPage"
     c.GenerateAssignment.exporter_class = "grader.stock.Release"
+    c.HTMLExporter.preprocessors = ["grader.hub.formgrader.EscapeNames"]
