@@ -12,8 +12,8 @@ from grader import safe
 from grader.engine import plain
 from grader.files import digest
 from grader.hidden import CheckName
-from grader.intake.blueprint import Blueprint, Slot
 from grader.intake.changes import Rebuilt
+from grader.intake.slots import Blueprint, Slot
 from grader.judge.check import Check
 from grader.judge.student import Student
 from grader.notebooks import Cell, Notebook, new_cell, new_notebook

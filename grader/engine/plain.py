@@ -8,7 +8,7 @@ import re
 import warnings
 from functools import lru_cache
 
-from grader.intake.blueprint import Slot
+from grader.intake.slots import Slot
 from grader.results import Verdict
 from grader.sandbox.calls import VET
 from grader.sandbox.guard import GIVEN

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from grader.intake.blueprint import Slot
 from grader.intake.reading import Submitted
+from grader.intake.slots import Slot
 
 _NOTES = {
     "missing": "Restored cells that were missing",

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.files import Tree
-from grader.intake.blueprint import Blueprint
 from grader.intake.matching import Matching
 from grader.intake.reading import Submitted, Unreadable, read_cells
+from grader.intake.slots import Blueprint
 from grader.results import NotebookResult
 
 MAX_CANDIDATES = 50

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from grader.intake.blueprint import Blueprint
 from grader.intake.matching import Matching
 from grader.intake.reading import MAX_SEARCHED, Submitted
+from grader.intake.slots import Blueprint
 from grader.syntax import Statement
 
 

@@ -7,11 +7,11 @@ again, earlier, so nothing that works after Run All stops working.
 import re
 from dataclasses import replace
 
-from grader.intake.blueprint import Slot
 from grader.intake.changes import Notes, Rebuilt
 from grader.intake.definitions import Definition, Definitions, placeholders_in
 from grader.intake.matching import Matching
 from grader.intake.reading import same_text
+from grader.intake.slots import Slot
 from grader.syntax import Statement, raises_not_implemented, statements
 
 ELSEWHERE = "pass  # This answer is in another cell."

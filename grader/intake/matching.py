@@ -5,8 +5,8 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from grader.intake.blueprint import Blueprint, Slot
 from grader.intake.reading import Submitted, same_text
+from grader.intake.slots import Blueprint, Slot
 
 SIMILAR = 0.6  # the share of words that an edited cell still has in common with the original
 _POSITIONAL = re.compile(r"(cell-?)?\d{1,4}")  # such ids are handed out afresh when a cell is added

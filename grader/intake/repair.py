@@ -8,11 +8,11 @@ import bisect
 from collections import defaultdict
 from dataclasses import replace
 
-from grader.intake.blueprint import Slot
 from grader.intake.changes import Notes, Rebuilt
 from grader.intake.gathering import gather
 from grader.intake.matching import Matching, in_order
 from grader.intake.reading import Submitted, same_text
+from grader.intake.slots import Slot
 
 
 def _is_edited(cell: Submitted, slot: Slot) -> bool:

@@ -69,7 +69,7 @@ MODEL = {
     "spread": "def spread(xs):\n    return max(xs) - mean(xs)",
     "scaled": "values = values * 10",
     "figure": "figure, axes = plt.subplots()\naxes.plot(values)\naxes.set_title('Values')",
-    "greet": "def greet():\n    print('Hello', input())",
+    "greet": "def greet():\n    print('Hello ' + input())",
     "steps": "steps = []\nsteps.append(1)",
     "first": "level = 1",
     "second": "level = level * 3",

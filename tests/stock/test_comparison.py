@@ -78,7 +78,7 @@ def both(tmp_path_factory):
 def test_a_course_that_uses_every_feature(both):
     ours, stock = map(gradebook, both)
     assert ours == stock
-    assert [ours["hw", "right", part][0] for part in ("part1", "part2")] == [19, 3]
+    assert [ours["hw", "right", part][0] for part in ("part1", "part2")] == [18.5, 3]
     assert ours["hw", "late", "part1", "test_partial"][0] == 1
     assert ours["hw", "late", "part1"][1] == 2
     assert "late, hw: test_median: Your code timed out" in both[0].printed
