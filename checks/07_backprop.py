@@ -45,7 +45,10 @@ VECTOR = np.array([0.3, -1.1, 2.7])
 MATRIX = np.array([[0.7, -1.3, 0.1], [1.9, 0.6, -0.4]])
 
 
-@cases(count=12, always=[(f, x) for f in FUNCTIONS for x in (VECTOR, MATRIX)])
+TRANSPOSED = Code(f"np.array({MATRIX.tolist()}).T")  # column-major, so `ravel` gives a copy and not a view
+
+
+@cases(count=12, always=[(f, x) for f in FUNCTIONS for x in (VECTOR, MATRIX, TRANSPOSED)])
 def functions_and_points(draw: Draw) -> tuple:
     return draw.choice(FUNCTIONS), draw.array(*draw.sizes(draw.integer(1, 3), high=3), scale=0.5)
 

@@ -54,11 +54,24 @@ def initialiser(reference: Callable[..., np.ndarray], name: str) -> Exercise:
         # Honest draws come this close in all three layers with a chance below 1e-12.
         exact = all(abs(statistics.mean_square(f(*probe)) / rule(*probe[:2]) - 1) < 1e-6 for probe in PROBES)
         require(not exact, "Your weights are rescaled after the draw: their variance is exact every time.")
+        _same_draws_scale_by_the_rule(f, rule)
 
     _know_distributions(check)
     _know_variances(check, name)
     uses_its_generator(check, 4, 5, points=0.5)
     return check
+
+
+def _same_draws_scale_by_the_rule(f: Function, rule: Rule) -> None:
+    """Two layers of twelve weights are too small to measure. But if one seed gives both the same draws, up to a
+    factor, that factor is the ratio of their scales exactly. Unrelated draws are this alike far below 1e-15."""
+    thin, square = (np.sort(W.ravel()) for W in f.each([(1, 12, Rng(5)), (4, 3, Rng(5))]))
+    factor = np.linalg.norm(thin) / np.linalg.norm(square)
+    require(
+        not np.allclose(thin, factor * square, rtol=1e-3, atol=0)
+        or abs(factor**2 * rule(4, 3) / rule(1, 12) - 1) < 0.01,
+        "From fans of 4 and 3 to fans of 1 and 12, your variance does not change as the rule says.",
+    )
 
 
 def _know_distributions(check: Exercise) -> None:

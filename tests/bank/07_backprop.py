@@ -130,6 +130,15 @@ ANSWERS = {
     ],
     "numerical_gradient": [
         Wrong(differences(over="(2 / h)"), "multiply by h"),
+        Wrong(
+            numerical(
+                "g = np.zeros_like(x, dtype=float)",
+                "for i, s in enumerate(h * np.eye(x.size).reshape(x.size, *x.shape)):",
+                "    g.ravel()[i] = (f(x + s) - f(x - s)) / (2 * h)",
+                "return g",
+            ),
+            "",
+        ),
         Right(differences()),
         Right(differences(start="x = x if x.dtype == float else x * 1.0")),
         Right(

@@ -39,6 +39,7 @@ def initialiser_answers(rule):
         Wrong(source("return np.tile(rng.normal(0, v**0.5, fan_in), (fan_out, 1))"), ""),
         Wrong(source("return rng.normal(0, 0.01, shape)"), ""),
         Wrong(source("return np.zeros(shape)"), ""),
+        Wrong(source(usual, variance=VARIANCES[rule].replace("fan_in", "(fan_in + 1)")), ""),
         Wrong(source("return np.clip(rng.normal(size=shape), -3, 3) * v**0.5"), ""),
         Wrong(source("W = rng.normal(size=shape)", "return W * np.sqrt(v / np.mean(W**2))"), ""),
         Wrong(source("return rng.normal(0, round(v**0.5, 2), shape)"), ""),
