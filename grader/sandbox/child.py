@@ -26,8 +26,8 @@ class Runner:
     def __init__(self, preload: list[str]) -> None:
         self.shell = shell = new_shell()
         self.streams = Stream("stdout", 1, shell.outputs), Stream("stderr", 2, shell.outputs)
-        libraries.preload(preload)
         libraries.use_private_semaphores()
+        libraries.preload(preload)
         shell.outputs.start(2**20)
         shell.run_cell(libraries.WARM_UP).raise_error()
         if "hypothesis" in sys.modules:

@@ -6,23 +6,24 @@ import ctypes
 import importlib
 import marshal
 import mmap
+import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-# Slow to import and safe to fork. Each is preloaded if the instructor's notebook imports it.
-PRELOADABLE = {
-    "hypothesis",
-    "networkx",
-    "pandas",
-    "pytest",
-    "scipy",
-    "seaborn",
-    "sklearn",
-    "statsmodels",
-    "sympy",
+# Safe to import and then fork. Each is preloaded if the instructor's notebook imports it.
+_LIBRARIES = """
+    IPython PIL hypothesis ipywidgets matplotlib mpl_toolkits networkx nose numpy pandas pytest scipy seaborn
+    skimage sklearn statsmodels sympy tqdm
+""".split()
+PRELOADABLE = {*_LIBRARIES, *sys.stdlib_module_names} - {
+    "antigravity",
+    "idlelib",
+    "this",
+    "tkinter",
+    "turtle",
 }
 
 WARM_UP = """
