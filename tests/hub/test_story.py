@@ -21,6 +21,7 @@ pytestmark = pytest.mark.hub
 
 NAME = "04_softmax_gradient"
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
+MISTAKE = "def cross_entropy_gradient(Z, labels):\n    return softmax(Z) - one_hot(labels, Z.shape[1])"
 PATIENCE = 120_000  # milliseconds
 
 
@@ -107,8 +108,9 @@ class Person:
         """The latest page's text, as JupyterLab's viewer shows it."""
         page, sent = self.page, self.submissions()[-1]["timestamp"]
         self.press("Fetch Feedback", "assignments/fetch_feedback")
-        page.get_by_text("(view feedback)").last.click()
-        page.locator(f".jp-DirListing-item[title*='{sent}']", has_text=f"{NAME}.html").dblclick()
+        page.get_by_text(sent).locator("..").get_by_text("(view feedback)").click()
+        page.locator(f".jp-BreadCrumbs [title*='{sent}']").first.wait_for(state="attached")
+        page.locator(".jp-DirListing-item", has_text=f"{NAME}.html").dblclick()
         main = page.frame_locator(".jp-HTMLViewer iframe").locator("main")
         text = main.inner_text()
         assert main.locator("header").evaluate("e => getComputedStyle(e).borderRadius") == "8px"
@@ -128,18 +130,13 @@ def story(hub):
         teacher, ada, ben = (Person(browser, hub, name) for name in (hub.instructor, *hub.students))
         simulator = Simulator(Course.load(Path(hub.course)), NAME)
         right = {name: answers.right for name, answers in simulator.answers.items()}
-        exercise, wrong = next(
-            (name, a.wrong[0])
-            for name, a in reversed(simulator.answers.items())
-            if a.wrong and a.wrong[0].startswith("def")
-        )
         yield SimpleNamespace(
             browser=browser,
             teacher=teacher,
             ada=ada,
             ben=ben,
             right=simulator.with_answers(right),
-            wrong=simulator.with_answers(right | {exercise: wrong}),
+            wrong=simulator.with_answers(right | {"cross_entropy_gradient": MISTAKE}),
         )
         browser.close()
 
@@ -189,7 +186,7 @@ def test_students_fetch_validate_submit_and_read_their_own_feedback(story):
     hers, his = story.ada.read_feedback(), story.ben.read_feedback()
     assert story.ada.name in hers and story.ben.name not in hers and story.ben.name in his
     assert marks(hers)[0] < marks(his)[0] == marks(his)[1]
-    assert "1. This attempt counts" in hers and "failed" in hers
+    assert "1. This attempt counts" in hers and "n times too large" in hers
 
 
 def test_a_correction_gains_the_marks(story):
