@@ -60,7 +60,7 @@ affine_backward.matches("all three gradients", affine_arguments, points=1.5, **S
 def credit_part(position: int, name: str) -> None:
     @affine_backward.holds(name, affine_arguments, points=0.5)
     def part_is_right(f: Function, *arguments: np.ndarray) -> None:
-        expect(f.raw(*arguments)[position], backprop.affine_backward(*arguments)[position], **SUMS)
+        expect(f.raw(*arguments)[position], backprop.affine_backward(*arguments)[position], "", **SUMS)
 
 
 for position, name in enumerate(["dX", "dW", "db"]):

@@ -126,4 +126,5 @@ def run(folder: str = "demo") -> int:
         f"For example: {course.path('feedback', name, STUDENTS[1]) / simulator.file_name.replace('.ipynb', '.html')}"
     )
     print(f"Each simulated student has fetched theirs into {course.root / 'students'}\n")
-    return status or report.run(course=course) or 0
+    report.run(course=course)
+    return status

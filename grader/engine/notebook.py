@@ -86,6 +86,8 @@ class Run:
         self.met_hidden_cases = False
         self.answers: list[str] = []  # the student's work since the last test
         self.after_test = False
+        self.latest_answer = ""
+        self.failed_checks: set[str] = set()  # quizzes apart, whose marks may be held
 
     @property
     def is_public(self) -> bool:
@@ -112,6 +114,7 @@ class Run:
     def answer(self, slot: Slot, cell: Rebuilt) -> None:
         work = digest([cell.source, cell.elsewhere, repr(safe.attachments(cell.attachments))])
         self.result.answers[slot.grade_id] = "" if cell.blank else work
+        self.latest_answer = cell.source
         self.answers = [work] if self.after_test else [*self.answers, work]
         self.after_test = False
         if slot.points is not None:
@@ -190,6 +193,12 @@ class Run:
             )
         if self.met_hidden_test:  # it quotes what the student's code returned or raised
             verdict.detail = ""
+        if not verdict.full and not verdict.held:
+            if called := self.failed_checks and sorted(self.failed_checks & used_names(self.latest_answer)):
+                verdict.notice += (
+                    f" This uses `{'` and `'.join(called)}`, which lost marks too. Mend that first."
+                )
+            self.failed_checks.add(name.name)
         share = verdict.earned / verdict.possible
         verdict.earned, verdict.possible = (
             points if share >= 1 else round(max(0.0, share) * points, 4),

@@ -124,7 +124,9 @@ class Exercise(Check):
             lines.append(f"After the call, the caller's {' and '.join(names)} had changed.")
             if not verdict.mistake:
                 verdict.mistake = CHANGES_ARGUMENTS
-                verdict.hint = "`A -= x`, `A[i] = x` and `items.pop()` change the caller's object. Work on a copy."
+                verdict.hint = (
+                    "`A -= x`, `A[i] = x` and `items.pop()` change the caller's object. Work on a copy."
+                )
         verdict.detail = "\n".join(lines)
 
     def _ignores_input(self, f: Function) -> bool:

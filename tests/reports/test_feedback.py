@@ -22,6 +22,10 @@ def graded(built_course, tmp_path_factory):
         "unlisted": {**RIGHT, "total": "def total(x):\n    return x.max()", "colour": "colour = 'Z'"},
         "right": {**RIGHT, "colour": "colour = 'A'"},
         "right2": {**RIGHT, "colour": "colour = 'B'"},
+        "inherits": {
+            "total": "def total(x): return 0",
+            "centre": "def centre(x): return x - total(x) / x.size",
+        },
         "script": {"double": f"print({SCRIPT!r})\ndef double(x):\n    raise ValueError({SCRIPT!r})"},
     }.items():
         course.submit(student, "judged", course.notebook("judged", answers), at="2027-01-01 12:00:00")
@@ -42,6 +46,12 @@ def test_an_unknown_mistake_gets_the_counterexample_alone(graded):
     assert "You take the mean" not in text
 
 
+def test_a_mistake_inherited_from_an_earlier_answer_is_traced_to_it(graded):
+    assert (
+        text_of(graded.feedback("inherits", "judged")).count("This uses total , which lost marks too.") == 1
+    )
+
+
 def test_a_held_quiz_reads_the_same_whether_right_or_wrong(graded):
     wrong, right = graded.feedback("right", "judged"), graded.feedback("right2", "judged")
     assert right.replace("right2", "right").replace("'B'", "'A'") == wrong
@@ -55,7 +65,7 @@ def test_an_unreadable_quiz_answer_is_pointed_out_at_once(graded):
 def test_revealing_adds_the_quiz_without_grading_again(graded, tmp_path):
     course = graded.copy_to(tmp_path / "course")
     course.configure("c.Grader.reveal_quizzes = ['judged']")
-    assert "Graded 0, 5 unchanged, feedback updated for 5." in course.grader("grade")
+    assert "Graded 0, 6 unchanged, feedback updated for 6." in course.grader("grade")
     assert "6 of 7" in text_of(course.feedback("right", "judged"))
     assert "A: Red light scatters least." in text_of(course.feedback("right", "judged"))
     assert "7 of 7" in text_of(course.feedback("right2", "judged"))
