@@ -32,9 +32,12 @@ test-hub: install
 soak: install
 	$(BIN)/pytest -m soak --numprocesses 0 -s
 
-# Takes about half an hour; `make bench BENCH="--notebooks 10"` takes about five minutes.
+# Takes about half an hour; `make bench BENCH="--notebooks 10"` is a quicker trial.
 bench: install .venv-otter/installed
 	$(BIN)/python -m benchmarks $(BENCH)
+	$(BIN)/python -m benchmarks.watch
+	$(BIN)/python -m benchmarks.self_checks
+	$(BIN)/python -m tests.term.timing
 
 .venv-otter/installed: constraints.txt
 	$(PYTHON) -m venv .venv-otter

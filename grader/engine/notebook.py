@@ -25,6 +25,8 @@ from grader.sandbox.replies import Ran
 from grader.sandbox.session import Session, Step
 from grader.syntax import used_names
 
+_OUT_OF_REACH = {"PermissionError", "FileNotFoundError", "URLError", "ConnectionError"}
+
 
 @dataclass(frozen=True)
 class Job:
@@ -130,6 +132,8 @@ class Run:
             self.met_hidden_test = True
             del self.sources[file]
         ran = self.keep(self.session.run(step), stored)
+        if instructors and slot:
+            self.flag_if_denied(slot, ran, _OUT_OF_REACH)
         if ran.stopped:
             stored["metadata"]["grader"]["error"] = ran.stopped
             self.result.attention.append(f"{slot and slot.grade_id or f'cell {self.count}'}: {ran.stopped}")
@@ -140,6 +144,14 @@ class Run:
                 f"This cell stopped with {plain.error_name(ran.error)}"
                 + (f" on line {line}" if plain.line_of(cell.source, line) else "")
                 + (f": {message}" if message else ".")
+            )
+
+    def flag_if_denied(self, slot: Slot, ran: Ran, errors: set[str]) -> None:
+        """The instructor's own code wanted something outside the sandbox, so the marks may be too low."""
+        if ran.error and ran.error.type in errors:
+            self.result.attention.append(
+                f"Your cell {slot.grade_id or self.count} stopped with {ran.error.type}. The sandbox has no "
+                "network; put data beside the notebook, or name its folder in c.Grader.readable."
             )
 
     def keep(self, ran: Ran, stored: Cell) -> Ran:
@@ -177,6 +189,8 @@ class Run:
         code = plain.compile_test(slot.source, file, tuple(answers))
         self.met_hidden_test |= bool(slot.hidden)
         ran = self.session.run(Step(file, slot.source, True, code, slot.visible, _uses(slot.source), answers))
+        if ran.error and not ran.error.place[0]:  # raised by the test, not by an answer that it called
+            self.flag_if_denied(slot, ran, _OUT_OF_REACH - {"FileNotFoundError"})
         if pattern := self.job.blueprint.ignored_stderr:
             texts = [output["text"] for output in ran.outputs if output.get("name") == "stderr"]
             if texts and all(re.search(pattern, text) for text in texts):

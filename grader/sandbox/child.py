@@ -40,7 +40,7 @@ class Runner:
         self.work, home = f"{folder}/work", f"{folder}/home"
         os.chdir(self.work)
         os.environ.update(HOME=home, TMPDIR=home, JUPYTERHUB_USER=student_id)
-        tempfile.tempdir = home
+        tempfile.tempdir, sys.dont_write_bytecode = home, True
         raw_output = os.open(f"{home}/.output", os.O_RDWR | os.O_CREAT | os.O_APPEND)
         os.dup2(raw_output, 1)
         os.dup2(raw_output, 2)

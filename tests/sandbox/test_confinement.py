@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.courses import RIGHT, ROOT
+from grader.authoring import cells
+from tests.courses import RIGHT, ROOT, answer_cell, plain_test
 from tests.sandbox.attempts import ATTEMPTS, submit_attempts, succeeded, targets, without_calls
 
 NO_NAMESPACES = without_calls("unshare", "setns", "clone3")
@@ -118,3 +119,19 @@ def total(x):
         course.submit("cheat", assignment, course.notebook(assignment, {"total": cheat}))
     course.grader("grade")
     assert {*course.marks("judged")["cheat"].values(), *course.marks("plain")["cheat"].values()} == {0}
+
+
+def test_shared_data_that_a_set_up_cell_cannot_read_is_flagged_until_it_is_named(course, tmp_path):
+    data = tmp_path / "shared" / "factor.txt"
+    data.parent.mkdir()
+    data.write_text("2")
+    setup = cells.given("setup", f"factor = int(open({str(data)!r}).read())")
+    course.add_notebook(
+        "data", [setup, answer_cell("double"), plain_test("double", 1, "assert double(1) == factor")]
+    )
+    course.nbgrader("generate_assignment", "data")
+    course.submit("ada", "data", course.notebook("data", RIGHT))
+    assert "Your cell setup stopped with PermissionError" in course.grader("grade")
+    course.configure(f"c.Grader.readable = [{str(data.parent)!r}]")
+    assert "Nothing needs attention" in course.grader("grade")
+    assert course.marks("data") == {"ada": {"test_double": 1}}
