@@ -83,6 +83,7 @@ class NotebookResult:
     notes: list[str] = field(default_factory=list)  # repairs, told to the student and the instructor
     attention: list[str] = field(default_factory=list)  # for the instructor to look at
     problem: str = ""  # why it could not be graded; such work has no mark, which is not a mark of 0
+    file: str = ""  # the submitted file that was graded
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "NotebookResult":

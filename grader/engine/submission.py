@@ -93,7 +93,7 @@ def grade_submission(
                 )
             )
             notebook, result = executed.notebook, executed.result
-            result.notes = found.result.notes + notes
+            result.file, result.notes = found.file, found.result.notes + notes
             result.attention = found.result.attention + result.attention[:10]
             written = {
                 name: data

@@ -78,9 +78,6 @@ def why_not_counted(settings: Grader, entry: Entry) -> str:
 def page_for(file: str, results: dict[str, NotebookResult], submitted: list[str]) -> str:
     """Which of the assignment's notebooks a submitted one stands for, whatever the student called it."""
     for name, result in results.items():
-        if any(
-            note.startswith((f"Graded {file}.ipynb as ", f"Graded {file}.ipynb, not "))
-            for note in result.notes
-        ):
+        if result.file == f"{file}.ipynb":
             return name
     return file if file in results else min(results, key=lambda name: name in submitted)

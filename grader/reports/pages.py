@@ -43,6 +43,14 @@ def _copy_exchange_files(graded: Path, folder: Path, mode: int) -> None:
             write_atomically(folder / name, wanted, mode)
 
 
+def _replace_pages(folder: Path, pages: dict[str, str], mode: int) -> None:
+    for name, page in pages.items():
+        write_atomically(folder / f"{name}.html", page.encode(errors="replace"), mode)
+    for path in folder.glob("*.html") if pages else []:
+        if path.stem not in pages:
+            path.unlink()
+
+
 def write_pages(book: Gradebook, standings: list[Standing], *, force: bool = False) -> list[Standing]:
     """Write the pages that are missing or out of date, and return whose they were. Settle `standings` first."""
     course, revealed = book.course, revealed_assignments(book)
@@ -59,20 +67,22 @@ def write_pages(book: Gradebook, standings: list[Standing], *, force: bool = Fal
                 course.path(step, standing.assignment, standing.student)
                 for step in ("autograded", "feedback")
             )
+            pages = {}
             for name, own in standing.notebooks.items():
                 if (graded / f"{name}.ipynb").is_file():
                     notebook = json.loads((graded / f"{name}.ipynb").read_bytes())
                     result = results.get(standing.key, {}).get(name, NotebookResult())
-                    page = render(
-                        course,
-                        name,
-                        notebook,
-                        result,
-                        marks[own.key],
-                        standing,
-                        revealed=standing.assignment in revealed,
+                    shown = standing.assignment in revealed
+                    pages[name] = render(
+                        course, name, notebook, result, marks[own.key], standing, revealed=shown
                     )
-                    write_atomically(folder / f"{name}.html", page.encode(errors="replace"), mode)
+                    # nbgrader's exchange looks feedback up by the name that the student gave the file.
+                    if (
+                        "/" not in result.file
+                        and (theirs := result.file.removesuffix(".ipynb")) != result.file
+                    ):
+                        pages.setdefault(theirs, pages[name])
+            _replace_pages(folder, pages, mode)
             _copy_exchange_files(graded, folder, mode)
         update_records(book, "page", {standing.key: facts[standing.key] for standing in batch})
     return stale

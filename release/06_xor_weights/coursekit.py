@@ -147,31 +147,53 @@ def explorer(**controls: Sequence[Any]) -> Callable[[Callable[..., None]], Calla
                 return
             show = functools.partial(_show_figure, draw, functions)
             try:
-                import ipywidgets
-                from IPython.display import display
+                import ipywidgets  # noqa: F401
             except ImportError:
                 show(**chosen)
-                return
-            start = {**(draw.__kwdefaults__ or {}), **chosen}
-            sliders = {
-                name: ipywidgets.SelectionSlider(
-                    options=list(values) if start[name] in values else [start[name], *values],
-                    value=start[name],
-                    description=name.replace("_", " "),
-                    continuous_update=False,
-                    style={"description_width": "initial"},
-                )
-                for name, values in controls.items()
-            }
-            if not sliders:
-                show(**chosen)
-                return
-            figure = ipywidgets.interactive_output(lambda **moved: show(**{**chosen, **moved}), sliders)
-            display(ipywidgets.VBox([*sliders.values(), figure]))
+            else:
+                _show_with_sliders(show, controls, {**(draw.__kwdefaults__ or {}), **chosen})
 
         return explore
 
     return decorate
+
+
+def _show_with_sliders(
+    show: Callable[..., None], controls: dict[str, Sequence[Any]], start: dict[str, Any]
+) -> None:
+    """The figure is an ordinary output that is replaced in place, so it also shows where widgets do not."""
+    import ipywidgets
+    from IPython.display import display
+    from IPython.utils.capture import capture_output
+
+    sliders = {
+        name: ipywidgets.SelectionSlider(
+            options=list(values) if start[name] in values else [start[name], *values],
+            value=start[name],
+            description=name.replace("_", " "),
+            continuous_update=False,
+            style={"description_width": "initial"},
+        )
+        for name, values in controls.items()
+    }
+
+    def drawn() -> list[dict[str, Any]]:
+        with capture_output() as captured:
+            show(**{**start, **{name: slider.value for name, slider in sliders.items()}})
+        figure = captured.outputs[0].data if captured.outputs else {"text/plain": ""}
+        return [figure, {"text/plain": captured.stdout.rstrip()}]
+
+    if sliders:
+        display(ipywidgets.VBox(list(sliders.values())))
+    places = [display(part, raw=True, display_id=True) for part in drawn()]
+
+    def redraw(change: object) -> None:
+        for place, part in zip(places, drawn(), strict=True):
+            if place:
+                place.update(part, raw=True)
+
+    for slider in sliders.values():
+        slider.observe(redraw, "value")
 
 
 def _show_figure(draw: Callable[..., None], functions: tuple[Any, ...], **settings: Any) -> None:

@@ -114,7 +114,7 @@ def typed(name, right, wrong, named):
 ANSWERS = {
     "init_layers": [
         Right(initial()),
-        Right(initial("rng.normal(0, np.sqrt(2 / m), (m, n)).T", "[0] * n")),
+        Right(initial("rng.normal(0, np.sqrt(2 / m), (m, n)).T", "np.full(n, 0.0)")),
         Right("""
         def init_layers(sizes, rng):
             for i in range(1, len(sizes)):

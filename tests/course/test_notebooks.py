@@ -80,14 +80,19 @@ def test_in_an_untouched_release_every_self_check_fails_kindly_and_nothing_else_
 def fresh_course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole")
     CourseFolder(folder).grader("init", "course")
-    return CourseFolder(folder / "course")
+    course = CourseFolder(folder / "course")
+    course.write(".grader/seed", "notebooks")
+    return course
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_run_all_in_the_source_notebook_earns_full_marks(fresh_course, assignment):
     folder = fresh_course.root / "source" / assignment
     notebook = nbformat.read(folder / f"{assignment}.ipynb", 4)
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}}).execute()
+    assert any(
+        "image/png" in out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])
+    )
     for cell in notebook.cells:
         if role(cell).get("grade"):
             points = f"{role(cell)['points']:g}"
@@ -101,9 +106,10 @@ def test_build_proves_all_eleven_and_the_banks_right_answers_earn_full_marks_in_
         simulator = Simulator(Course.load(fresh_course.root), assignment)
         for style in range(3):
             answers = {name: answers.right for name, answers in simulator.answers.items()}
-            for name, labelled in bank.answers(assignment).items():
-                right = [answer for answer in labelled if isinstance(answer, bank.Right)]
-                answers[name] = bank.code(right[style % len(right)])
+            for name, check in import_checks(ROOT, assignment).items():
+                if isinstance(check, Exercise):
+                    right = [a for a in bank.answers(assignment)[name] if isinstance(a, bank.Right)]
+                    answers[name] = bank.code(right[style])
             fresh_course.submit("instructor", assignment, simulator.with_answers(answers))
             output = fresh_course.grader("grade", assignment)
             most = {
