@@ -41,10 +41,12 @@ def median_of_five(folder: Path, command: Command) -> float:
 
 @dataclass
 class Sample:
-    """Megabytes of proportional set size, which counts a shared page once."""
+    """In megabytes."""
 
-    trusted: float = 0.0  # the command, its judges and the warm parent
-    total: float = 0.0  # with the students' processes
+    trusted: float = (
+        0.0  # resident in the command, its judges and the warm parent; other programs do not move it
+    )
+    total: float = 0.0  # of all processes, the students' too, counting a shared page once
 
 
 def watch_memory(process: subprocess.Popen[bytes]) -> list[Sample]:
@@ -55,9 +57,9 @@ def watch_memory(process: subprocess.Popen[bytes]) -> list[Sample]:
             top = psutil.Process(process.pid)
             for member in [top, *top.children(recursive=True)]:
                 with contextlib.suppress(psutil.Error):
-                    size = member.memory_full_info().pss / 2**20
-                    sample.total += size
-                    sample.trusted += size * (process.pid in (member.pid, member.ppid()))
+                    used = member.memory_full_info()
+                    sample.total += used.pss / 2**20
+                    sample.trusted += used.rss / 2**20 * (process.pid in (member.pid, member.ppid()))
         samples.append(sample)
         time.sleep(0.5)
     return samples
