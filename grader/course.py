@@ -49,6 +49,7 @@ class Course:
         )
         self.exchange = Path(self.option("Exchange", "root", "/usr/local/share/nbgrader/exchange"))
         self.shared: bool = self.option("CourseDirectory", "groupshared", False)
+        self.file_mode = 0o664 if self.shared else 0o644
         self.state = root / ".grader"  # the seed, drawn cases, attempts and the lock
         self._structure = self.option(
             "CourseDirectory", "directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}"

@@ -1,7 +1,6 @@
 """Plugs into nbgrader's own commands and Formgrader's buttons. `grader.use_engine` names these classes."""
 
 import glob
-import os
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,6 +14,7 @@ from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.config import Config
 
 from grader.course import Course
+from grader.engine import cores
 from grader.engine.batch import graded_batches, open_engine, publish
 from grader.engine.plan import Plan, make_plan
 from grader.errors import GraderError
@@ -127,7 +127,7 @@ class Autograder(_Bridge):
     def _grade(self, book: Gradebook, plan: Plan) -> None:
         for submission in plan.submissions:
             self.call_hook("pre", submission.folder)
-        jobs = min(len(os.sched_getaffinity(0)), len(plan.submissions))
+        jobs = min(cores(), len(plan.submissions))
         with open_engine(book, plan.assignments, jobs=jobs, fork=jobs > 1) as engine:
             for batch in graded_batches(engine, plan):
                 standings = {standing.student: standing for standing in publish(book, batch)}

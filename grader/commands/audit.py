@@ -1,7 +1,6 @@
 """`grader audit`: mutate the model answers, and list the mutants that still earn full marks."""
 
 import multiprocessing
-import os
 import signal
 import tempfile
 import textwrap
@@ -18,6 +17,7 @@ from grader.authoring.targets import Target, targets_of, untested
 from grader.authoring.trial import Auditor, Survivor
 from grader.commands.build import MODEL_STUDENT, trial_course
 from grader.course import Course, choose
+from grader.engine import cores
 from grader.engine.pool import load_all_checks
 from grader.engine.warm import start_sandbox
 from grader.errors import GraderError
@@ -102,9 +102,9 @@ def _try_all(course: Course, assignments: list[Assignment]) -> Results:
         auditor = Auditor(sandbox, load_all_checks(course, assignments), course.seed)
         sandbox.probe()
         found, total = {}, sum(len(share.mutants) for share in shares)
-        cores = len(os.sched_getaffinity(0))
+        jobs = cores()
         with (
-            multiprocessing.get_context("fork").Pool(cores, _become_worker, (auditor, shares)) as pool,
+            multiprocessing.get_context("fork").Pool(jobs, _become_worker, (auditor, shares)) as pool,
             tqdm(total=total, unit=" mutants", leave=False, disable=None) as progress,
         ):
             # Backwards, since the last exercises of a course tend to be the slowest.

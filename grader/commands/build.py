@@ -1,12 +1,12 @@
 """`grader build`: fill in the model answers, generate and register `release/`, and prove it."""
 
-import os
 import tempfile
 from pathlib import Path
 
 from grader.authoring import proof, release
 from grader.authoring.fill import filled_files
 from grader.course import Course, choose
+from grader.engine import cores
 from grader.engine.batch import open_engine
 from grader.errors import GraderError
 from grader.files import write_atomically
@@ -36,7 +36,7 @@ def build(course: Course, names: list[str], *, check: bool = False) -> int:
         for path, data in filled_files(course.root, course.path("source", name)).items():
             stale.append(path)
             if not check:
-                write_atomically(path, data, 0o664 if course.shared else 0o644)
+                write_atomically(path, data, course.file_mode)
     with tempfile.TemporaryDirectory(dir=course.make_state()) as scratch:
         trial = trial_course(course, Path(scratch))
         folders = {
@@ -82,7 +82,7 @@ def _prove(course: Course, trial: Course, folders: dict[str, Path]) -> list[str]
     released = {name: course.path("release", name) for name in course.source_assignments()} | folders
     code = {name: proof.released_code(folder) for name, folder in released.items()}
     proved = []
-    with open_engine(book, assignments, jobs=min(len(os.sched_getaffinity(0)), 2 * len(folders))) as engine:
+    with open_engine(book, assignments, jobs=min(cores(), 2 * len(folders))) as engine:
         runs = {
             a.name: [
                 engine.submit(Submission(a.name, MODEL_STUDENT, trial.path(step, a.name)))

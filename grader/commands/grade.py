@@ -3,6 +3,7 @@
 import os
 
 from grader.course import Course
+from grader.engine import cores
 from grader.engine.plan import Plan, make_plan
 from grader.errors import GraderError
 from grader.records.deadlines import settle
@@ -75,7 +76,7 @@ def _grade(
     """Returns the repairs made to each submission that was graded."""
     from grader.engine.batch import graded_batches, open_engine, publish
 
-    jobs = min(jobs or len(os.sched_getaffinity(0)), len(plan.submissions))
+    jobs = min(jobs or cores(), len(plan.submissions))
     recorded = {(standing.assignment, standing.student): standing for standing in standings}
     notes = {}
     with open_engine(book, plan.assignments, jobs=jobs, scheduler=scheduler) as engine:

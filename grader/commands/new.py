@@ -45,7 +45,7 @@ def run(name: str) -> None:
         if os.path.lexists(path):
             raise GraderError(f"{path} already exists. Choose another name; nothing was written.")
     for path, data in files.items():
-        write_atomically(path, data, 0o664 if course.shared else 0o644)
+        write_atomically(path, data, course.file_mode)
         print(f"Wrote {os.path.relpath(path)}")
     print(f"Make them your own, then:\n  grader build {name}\n  grader audit {name}")
     if course.option("Autograde", "exporter_class", "") != "grader.stock.Autograder":

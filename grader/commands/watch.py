@@ -5,6 +5,7 @@ import os
 import signal
 
 from grader.course import Course
+from grader.engine import cores
 from grader.errors import GraderError
 from grader.hub.exchange import Exchange
 
@@ -43,7 +44,7 @@ def run(jobs: int | None = None) -> int:
         from grader.hub.service import serve
 
         try:
-            serve(course, jobs or len(os.sched_getaffinity(0)))
+            serve(course, jobs or cores())
         except KeyboardInterrupt:
             log.info(
                 "Stopped. Whatever is submitted meanwhile keeps its time, and is graded at the next start."

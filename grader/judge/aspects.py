@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.judge.cases import Cases, size
-from grader.judge.compare import Wrong, expect
+from grader.judge.compare import MALFORMED, Wrong, expect
 from grader.judge.student import Function, Unanswered
 from grader.sandbox import wire
 from grader.sandbox.stopped import Stopped
@@ -66,7 +66,7 @@ class Holds(Aspect):
     def test(self, f: Function, case: bytes) -> None:
         try:
             held = self.identity(f, *wire.decode_trusted(case, live=False))
-        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError) as error:
+        except MALFORMED as error:
             raise Wrong("Your result does not have the form that the task asks for.") from error
         if held is not None and not np.all(held):
             raise Wrong(f'"{self.label}" does not hold for this input.')

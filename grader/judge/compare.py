@@ -9,6 +9,8 @@ from grader.sandbox.wire import Opaque
 
 RTOL = 1e-6
 ATOL = 1e-9
+# What a check's own code raises when a student's result is not of the form that it expects.
+MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
 
 
 class Wrong(Exception):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.compare import Wrong, close, conform, leaves
+from grader.judge.compare import MALFORMED, Wrong, close, conform, leaves
 from grader.judge.student import Function, Outcome
 from grader.sandbox.calls import call_each
 
@@ -47,7 +47,7 @@ class Symptom(Mistake):
     def explains(self, f: Function, cases: list[bytes]) -> bool:
         try:
             return bool(self.function(f))
-        except (Wrong, ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError):
+        except (Wrong, *MALFORMED):
             return False
 
 

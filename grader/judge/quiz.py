@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from grader.judge.check import Check, Model
-from grader.judge.compare import Wrong
+from grader.judge.compare import MALFORMED, Wrong
 from grader.judge.reading import Unreadable, read_number, read_options
 from grader.judge.student import Student
 from grader.results import Verdict
@@ -32,7 +32,7 @@ class Question(Check):
             verdict = Verdict(0.0, self.points, notice=str(error))
         except Wrong as error:
             verdict = Verdict(0.0, self.points, detail=str(error))
-        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError):
+        except MALFORMED:
             verdict = Verdict(0.0, self.points, detail="Your answer does not have the form asked for.")
         verdict.held = self.held
         return verdict

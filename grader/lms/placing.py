@@ -132,7 +132,7 @@ class Placer:
             receipt.seen = str(owned.lms_time)
         if not time or time == before:
             return "unchanged"
-        write_atomically(folder / TIMESTAMP, _stamp(time), 0o664 if self.course.shared else 0o644)
+        write_atomically(folder / TIMESTAMP, _stamp(time), self.course.file_mode)
         return "given a new time"
 
     def _earlier(self, student: str) -> Path:

@@ -56,7 +56,7 @@ def write_pages(book: Gradebook, standings: list[Standing], *, force: bool = Fal
     course, revealed = book.course, revealed_assignments(book)
     facts = {s.key: _facts_digest(book, s, s.assignment in revealed) for s in standings}
     stale = [s for s in standings if force or s.record and not _is_current(book, s, facts[s.key])]
-    mode = 0o664 if course.shared else 0o644
+    mode = course.file_mode
     for at in range(0, len(stale), BATCH):
         from grader.reports.feedback import render  # a run with nothing to do is spared the import
 
