@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.aspects import Aspect, Failure, Matches
+from grader.judge.aspects import Matches
 from grader.judge.compare import labelled, show
 from grader.sandbox import wire
 
 WIDTH = 88
 SHOWN = 1200  # characters of exact input that feedback shows at once
 PASTED = 60_000  # and that it holds ready to paste
-MAX_CALLS = 4
 
 
 def literal(value: Any) -> str:
@@ -51,6 +50,8 @@ def _array(array: np.ndarray) -> str:
         return f"np.full({array.shape}, {literal(array.flat[0])})"
     if array.size > 12 and array.ndim == 2 and len(array) > 1 and (array == array[0]).all():
         return labelled("np.tile(", _array(array[0])) + f", ({len(array)}, 1))"
+    if array.size > 12 and array.shape == (len(array),) * 2 and (array == np.eye(len(array))).all():
+        return f"np.eye({len(array)}, dtype={kind})"
     if array.size > PASTED // 3:
         return " " * (PASTED + 1)
     return labelled("np.array(", literal(array.tolist())) + ")"
@@ -63,7 +64,8 @@ def _assignments(case: bytes, parameters: list[str]) -> tuple[list[str], list[st
     return names, [labelled(f"{name} = ", literal(value)) for name, value in zip(names, values, strict=True)]
 
 
-def _call(name: str, case: bytes, parameters: list[str], form: str) -> list[str]:
+def call_lines(name: str, case: bytes, parameters: list[str], form: str) -> list[str]:
+    """Statements that set the arguments, and then `form` with the call in its braces."""
     names, statements = _assignments(case, parameters)
     return [*statements, form.format(f"{name}({', '.join(names)})")]
 
@@ -73,7 +75,7 @@ def shown_input(name: str, case: bytes, parameters: list[str]) -> str:
     names, _ = _assignments(case, parameters)
     if not names:
         return ""
-    exact = "\n".join(_call(name, case, parameters, "{}"))
+    exact = "\n".join(call_lines(name, case, parameters, "{}"))
     if len(exact) <= SHOWN:
         return f"Smallest failing input:\n{textwrap.indent(exact, '  ')}"
     values = wire.decode_trusted(case, live=False)
@@ -81,22 +83,22 @@ def shown_input(name: str, case: bytes, parameters: list[str]) -> str:
     return f"A failing input, shortened and rounded:\n{textwrap.indent(rounded, '  ')}"
 
 
-def paste(name: str, aspect: Aspect, failure: Failure, parameters: list[str], earlier: list[bytes]) -> str:
-    """Code that repeats a failure, after the `earlier` calls; "" if the input is a whole data set."""
-    lines = ["import numpy as np"]
-    for case in earlier:
-        lines += _call(name, case, parameters, "{}")
-    if isinstance(aspect, Matches):
-        lines += _call(name, failure.case, parameters, "result = {}")
-        lines.append('result = list(result) if hasattr(result, "__next__") else result')
-        expected = aspect.expected(failure.case)
-        lines += [labelled("expected = ", literal(expected)), *_comparisons(expected, "", aspect)]
-    else:
-        lines.append(f'# The results of these calls break "{aspect.label}".')
-        for case in (failure.calls or [failure.case])[-MAX_CALLS:]:
-            lines += _call(name, case, parameters, "print({})")
+def script(lines: list[str]) -> str:
+    """The lines as code to paste; "" if they are too long, as with a whole data set."""
     text = "\n".join(lines)
     return text if len(text) <= PASTED else ""
+
+
+def paste(name: str, aspect: Matches, case: bytes, parameters: list[str], earlier: list[bytes]) -> str:
+    """Code that compares a result with the reference's, after the `earlier` calls."""
+    lines = ["import numpy as np"]
+    for earlier_case in earlier:
+        lines += call_lines(name, earlier_case, parameters, "{}")
+    lines += call_lines(name, case, parameters, "result = {}")
+    lines.append('result = list(result) if hasattr(result, "__next__") else result')
+    expected = aspect.expected(case)
+    lines += [labelled("expected = ", literal(expected)), *_comparisons(expected, "", aspect)]
+    return script(lines)
 
 
 def _comparisons(expected: Any, path: str, aspect: Matches) -> list[str]:
@@ -105,7 +107,8 @@ def _comparisons(expected: Any, path: str, aspect: Matches) -> list[str]:
         return [line for key in expected for line in _comparisons(expected[key], f"{path}[{key!r}]", aspect)]
     if isinstance(expected, list | tuple) and not all(isinstance(item, int | float) for item in expected):
         parts = [_comparisons(item, f"{path}[{i}]", aspect) for i, item in enumerate(expected)]
-        return [f'assert len({yours}) == {len(expected)}, "wrong length"', *sum(parts, [])]
+        length = f'assert len({yours}) == {len(expected)}, "wrong length"'
+        return [f"{yours} = list({yours})", length, *sum(parts, [])]
     if expected is None or isinstance(expected, str):
         return [f"assert {yours} == {right}"]
     return [
@@ -127,5 +130,4 @@ def paste_of_change(name: str, case: bytes, parameters: list[str], position: int
         f"{name}({', '.join(names)})",
         f'np.testing.assert_equal({names[position]}, before, "{names[position]} was changed")',
     ]
-    text = "\n".join(lines)
-    return text if len(text) <= PASTED else ""
+    return script(lines)

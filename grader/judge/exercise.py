@@ -16,6 +16,7 @@ from grader.judge.compare import ATOL, RTOL, numbers_in
 from grader.judge.diagnosis import KEEPS_STATE, diagnose
 from grader.judge.faults import CheckFault, fault_text
 from grader.judge.mistakes import Diagnosis, Mistake, Symptom, WrongVersion, observe, telling_cases
+from grader.judge.replay import Replay
 from grader.judge.solution import function_text
 from grader.judge.student import Function, Student, Unanswered
 from grader.sandbox import wire
@@ -209,7 +210,11 @@ class Exercise(Check):
             failure = aspect.shrink(f, failure)
         shown = counterexample.shown_input(self.name, failure.case, self._parameters)
         verdict.detail = f"{shown}\n{failure.why}".lstrip()
-        verdict.paste = counterexample.paste(self.name, aspect, failure, self._parameters, earlier)
+        if isinstance(aspect, Matches):
+            verdict.paste = counterexample.paste(self.name, aspect, failure.case, self._parameters, earlier)
+        else:
+            replay = Replay(f=f, reference=self.reference, parameters=self._parameters, earlier=earlier)
+            verdict.paste = replay.paste(aspect, failure)
 
     def _add_changed_arguments(self, f: Function, tested: AspectResults, verdict: Verdict) -> None:
         names = [name for position, name in enumerate(self._parameters) if position in tested.changed]

@@ -88,6 +88,7 @@ class Function:
     def __init__(self, student: Student, name: str, like: Callable[[bytes], Any] | None) -> None:
         self.student, self.name, self.like = student, name, like
         self.seen: dict[bytes, Outcome] = {}
+        self.repeats: dict[bytes, Outcome] = {}  # the latest from `again`
         self.calls: list[bytes] = []  # those that a check has asked for, since this was last emptied
 
     def outcomes(self, cases: list[bytes]) -> list[Outcome]:
@@ -112,7 +113,8 @@ class Function:
         """Really call again. Other calls reuse the result of an earlier one with equal arguments."""
         case = wire.encode(arguments)
         self.calls.append(case)
-        return self._checked(case, self.student.call(self.name, [case])[0])
+        self.repeats[case] = self.student.call(self.name, [case])[0]
+        return self._checked(case, self.repeats[case])
 
     def raw(self, *arguments: Any) -> Any:
         """The result in whatever form it came."""

@@ -148,7 +148,9 @@ def test_state_kept_between_calls_is_named():
     )
     verdict = check.judge(local_student(notebook(source)))
     assert "from one call to the next" in verdict.mistake
-    assert "np.random.default_rng(7)" in verdict.paste
+    with pytest.raises(AssertionError, match="draws anew"):
+        exec(verdict.paste, notebook(source))
+    exec(verdict.paste, {"f": noisy})
 
 
 def test_an_argument_that_is_left_out_counts_as_its_default():
