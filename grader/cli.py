@@ -1,6 +1,7 @@
 """The command line. Only the chosen command's module is imported, so `grader --help` is instant."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -124,6 +125,7 @@ def main(argv: list[str] | None = None) -> int:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # the judges already use every core
     # nbgrader's dependency jsonschema would spend over a second building a parser that nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # at Python's usual 700, collecting takes a tenth of a short command
     module = "import_" if name == "import" else name.replace("-", "_")
     try:
         return importlib.import_module(f"grader.commands.{module}").run(**options) or 0

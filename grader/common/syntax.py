@@ -2,12 +2,15 @@
 
 import ast
 import re
+import symtable
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 MAX_PARSED = 200_000  # characters; a longer cell is data, and parsing it would cost a hundred times its size
+_MAX_REMEMBERED = 10_000
 _MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!].*|[\w.]+\?\??)$", re.MULTILINE)
 _NOT_RUN_AS_PYTHON = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
 _BINDS_UNSEEN = re.compile(
@@ -179,6 +182,37 @@ def defined_names(source: str, *, imports: bool = True) -> frozenset[str]:
 def used_names(source: str) -> frozenset[str]:
     """Every name in the cell, global or not."""
     return frozenset(node.id for node in ast.walk(parse(source)) if isinstance(node, ast.Name))
+
+
+@dataclass(frozen=True)
+class GlobalNames:
+    """Every global name that a cell may set, change or read."""
+
+    at_top: frozenset[str]  # by its own statements, or after `global`
+    anywhere: frozenset[str]  # also from inside its functions and classes
+
+
+def global_names(source: str) -> GlobalNames:
+    """Several times quicker than `statements`. In a cell that is not plain Python, every word counts."""
+    return _remembered_names(source) if len(source) <= _MAX_REMEMBERED else _global_names(source)
+
+
+def _global_names(source: str) -> GlobalNames:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        if len(source) <= MAX_PARSED:
+            with warnings.catch_warnings(action="ignore"):
+                top = symtable.symtable(source, "<cell>", "exec")
+            return GlobalNames(at_top=frozenset(top.get_identifiers()), anywhere=_not_local(top))
+    words = frozenset(re.findall(r"\w+", source))
+    return GlobalNames(at_top=words, anywhere=words)
+
+
+_remembered_names = lru_cache(maxsize=1024)(_global_names)
+
+
+def _not_local(scope: symtable.SymbolTable) -> frozenset[str]:
+    own = scope.get_globals() if isinstance(scope, symtable.Function) else scope.get_identifiers()
+    return frozenset(own).union(*map(_not_local, scope.get_children()))
 
 
 def definitions(source: str) -> str:

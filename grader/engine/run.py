@@ -11,10 +11,11 @@ from grader.common import sanitize
 from grader.common.files import digest
 from grader.common.notebooks import Cell
 from grader.common.results import NotebookResult, Verdict
-from grader.common.syntax import statements, used_names
+from grader.common.syntax import global_names
 from grader.engine import flags, plain
 from grader.engine.job import Job
 from grader.engine.names import Names
+from grader.engine.self_checks import needed_self_checks
 from grader.engine.shown import Trace
 from grader.engine.stored import NOT_RERUN, Displays, original_of, printed, saved_outputs, stored_cell
 from grader.engine.workspace import students_code
@@ -35,11 +36,6 @@ def _reads_figures(source: str) -> bool:
     )
 
 
-@lru_cache(maxsize=1024)
-def _leaves_something(self_check: str) -> bool:
-    return any(statement.binds or statement.changes for statement in statements(self_check))
-
-
 class Run:
     """A second run, for what may be shown, has no `find_check`, and needs the figures of the `drawn` cells only."""
 
@@ -58,6 +54,7 @@ class Run:
         self._displays = Displays()
         self._sources: dict[str, str] = {}  # of the cells that may be quoted, by file name
         self._drawn = drawn
+        self._self_checks = needed_self_checks(job)
         self._count = 0
         self._met_hidden_test = job.public_files is not None
         self._met_hidden_cases = False
@@ -227,8 +224,7 @@ class Run:
         return verdict
 
     def _self_check(self, position: int, test: ReleasedCell, source: str, seconds: float) -> None:
-        """A judge cell's visible lines earn nothing, but a later answer may use a name that they set."""
-        if _leaves_something(source):
+        if position in self._self_checks:
             step = Step(f"{TEST_FILE}{test.grade_id}>", source)
             if self.session.run(step, seconds).stopped:
                 self.stopped.add(position)
@@ -246,9 +242,7 @@ class Run:
         if self._met_hidden_test:  # they quote what the student's code returned or raised
             verdict.detail = verdict.suspect_lines = ""
         if not verdict.full and not verdict.held:
-            if self._failed_checks and (
-                called := sorted(self._failed_checks & used_names(self._latest_answer))
-            ):
+            if called := sorted(self._failed_checks & global_names(self._latest_answer).anywhere):
                 verdict.notice += (
                     f" This uses `{'` and `'.join(called)}`, which lost marks too. Mend that first."
                 )

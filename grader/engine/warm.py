@@ -19,7 +19,6 @@ _IMPORTED_LATE = {
     ".plot": "matplotlib.pyplot",
     ".hist(": "matplotlib.pyplot",
     ".testing": "numpy.testing",
-    ".random": "numpy.random",
     ".fft": "numpy.fft",
     ".ipynb": "nbformat",
 }

@@ -61,10 +61,15 @@ def _mentions(pattern: re.Pattern[str], text: str) -> bool:
     return bool(pattern.search(text))
 
 
-def students_code(cells: list[RepairedCell], files: dict[str, bytes], shipped: list[str]) -> str:
+def own_modules(files: dict[str, bytes], shipped: list[str]) -> list[str]:
+    """The text of the student's own Python files."""
     modules = [data for name, data in files.items() if name.endswith(".py") and name not in shipped]
+    return [data.decode(errors="replace") for data in modules]
+
+
+def students_code(cells: list[RepairedCell], files: dict[str, bytes], shipped: list[str]) -> str:
     texts = [cell.source for cell in cells if cell.kind == "code"]
-    return "\n".join([*texts, *(data.decode(errors="replace") for data in modules)])
+    return "\n".join([*texts, *own_modules(files, shipped)])
 
 
 def place_for(

@@ -1,6 +1,7 @@
-"""Tells, without parsing, that a notebook has every answer in its own cell."""
+"""Tells quickly that a notebook has every answer in its own cell."""
 
 from grader.assignment.released import ReleasedCell
+from grader.common.syntax import defined_names, global_names, may_bind_unseen
 from grader.intake.changes import RepairedCell
 from grader.intake.matching import Matching
 from grader.intake.reading import same_text
@@ -14,8 +15,16 @@ def _seems_unanswered(released_cell: ReleasedCell, cell: RepairedCell) -> frozen
     return frozenset(name for name in released_cell.names if name not in written)
 
 
+def _may_define(source: str, name: str) -> bool:
+    """Code that only uses the name does not."""
+    if name not in source:
+        return False
+    is_named = name in global_names(source).at_top
+    return may_bind_unseen(source) or (is_named and name in defined_names(source))
+
+
 def is_in_place(matching: Matching, cells: list[RepairedCell]) -> bool:
-    """Whether plainly no answer is misplaced, as in most notebooks, which are then never parsed."""
+    """Whether plainly no answer is misplaced, as in most notebooks, which then need no closer look."""
     written: dict[int, str] = {}  # these two by the index of the answer cell
     unanswered: dict[int, frozenset[str]] = {}
     positions = []
@@ -36,6 +45,6 @@ def is_in_place(matching: Matching, cells: list[RepairedCell]) -> bool:
         unanswered[index] = _seems_unanswered(released_cell, cell)
     for index, names in unanswered.items():
         for name in names:
-            if any(name in source for other, source in written.items() if other != index):
+            if any(_may_define(source, name) for other, source in written.items() if other != index):
                 return False
     return positions == sorted(positions)

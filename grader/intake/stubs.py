@@ -35,20 +35,26 @@ def _is_students_code(matching: Matching, cell: RepairedCell) -> bool:
     return cell.released_index is None or matching.released.cells[cell.released_index].is_answer
 
 
-def _may_hold_stub(cell: RepairedCell) -> bool:
-    return cell.released_index is None or bool(EMPTY_BODY.search(cell.source) or DOTS.search(cell.source))
+def _stubbed_names(released: ReleasedNotebook, cell: RepairedCell) -> set[str]:
+    may_hold_stub = cell.released_index is None or EMPTY_BODY.search(cell.source) or DOTS.search(cell.source)
+    names: set[str] = set()
+    for statement in statements(cell.source) if may_hold_stub else []:
+        if statement.binds & released.required_names and _is_stub(statement, released):
+            names |= statement.binds
+    return names
 
 
 def without_stubs(matching: Matching, cells: list[RepairedCell], notes: Notes) -> list[RepairedCell]:
     """The cells, with each stub that follows the answer of the same name turned into a comment."""
     released = matching.released
     places = [place for place, cell in enumerate(cells) if _is_students_code(matching, cell)]
-    if not any(_may_hold_stub(cells[place]) for place in places):
-        return cells
+    stubbed = set().union(*(_stubbed_names(released, cells[place]) for place in places))
+    names = (stubbed & released.required_names) - released.reused_names
     cells = list(cells)
-    names = released.required_names - released.reused_names
     answered: set[str] = set()
     for place in places:
+        if not any(name in cells[place].source for name in names):
+            continue
         body = statements(cells[place].source)
         on_line = Counter(number for statement in body for number in statement.lines)
         stubs = []

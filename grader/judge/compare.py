@@ -109,8 +109,20 @@ def agree(yours: Any, expected: Any, rtol: float = RTOL, atol: float = ATOL) -> 
     return all(_agree(a, b, rtol, atol) for a, b in zip(leaves(yours), leaves(expected), strict=True))
 
 
+def _is_identical(yours: Any, expected: Any) -> bool:
+    """Most right results are the expected ones to the last bit, which is far quicker to see."""
+    if type(yours) is np.ndarray and type(expected) is np.ndarray:
+        has_same_form = yours.shape == expected.shape and yours.dtype == expected.dtype
+        return has_same_form and yours.tobytes() == expected.tobytes()
+    if isinstance(yours, list | tuple) and isinstance(expected, list | tuple):
+        return len(yours) == len(expected) and all(map(_is_identical, yours, expected))
+    return isinstance(yours, int | float) and isinstance(expected, int | float) and bool(yours == expected)
+
+
 def close(yours: Any, expected: Any, *, rtol: float = RTOL, atol: float = ATOL) -> bool:
     """Whether `yours` has the form and the values of `expected`."""
+    if _is_identical(yours, expected):
+        return True
     try:
         return agree(conform(yours, expected, finite=False), expected, rtol, atol)
     except Wrong:
@@ -162,6 +174,8 @@ def _in_form(value: Any, like: Any) -> Any:
 
 def expect(yours: Any, expected: Any, what: str = "", *, rtol: float = RTOL, atol: float = ATOL) -> None:
     """Raise `Wrong`, showing both values under the sentence `what`, unless they are close."""
+    if _is_identical(yours, expected):
+        return
     is_array_pair = type(yours) is type(expected) is np.ndarray and yours.shape == expected.shape
     if is_array_pair and _is_within(yours, expected, rtol, atol):
         return

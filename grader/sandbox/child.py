@@ -1,5 +1,6 @@
 """The student's process: runs cells and serves the judge's calls. Nothing it says is trusted."""
 
+import _signal  # `signal.signal` spends its time making enums
 import contextlib
 import os
 import random
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import numpy.random  # each child seeds it, and would otherwise import it first
 
 from grader.sandbox import calls, errors, figures, libraries, loopback, wire
 from grader.sandbox.authors import Authors
@@ -33,6 +35,7 @@ class Runner:
         self.kernel = Kernel(self.authors)
         self.inspector = Inspector(self.kernel.shell, self.authors)
         self.loops = EndlessLoops(self.authors)
+        libraries.unload({"grader"}, set())
         in_any_kernel = {name for name in sys.modules if name.partition(".")[0] != "numpy"}
         loopback.install()
         with self.kernel.shell.builtin_trap:  # pandas looks for `get_ipython` as it is imported
@@ -72,11 +75,11 @@ class Runner:
         signal.signal(SAMPLE, self.loops.sample)
         signal.siginterrupt(SAMPLE, False)
         while True:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            _signal.signal(_signal.SIGINT, _signal.SIG_IGN)
             (length,) = wire.HEADER.unpack(reader.read(wire.HEADER.size))
             ticket, request = wire.decode_trusted(reader.read(length))
             try:
-                signal.signal(signal.SIGINT, self.loops.interrupt)
+                _signal.signal(_signal.SIGINT, self.loops.interrupt)
                 reply = wire.encode([ticket, self.handle(request), self.loops.cut_short])
             except KeyboardInterrupt:
                 reply = wire.encode([ticket, None, self.loops.cut_short])
@@ -100,7 +103,8 @@ class Runner:
         figures.spare_repeated_work()
         shipped = {name.partition("/")[0].removesuffix(".py") for name in modules}
         shadowed = (shipped & self.preloaded) - sys.stdlib_module_names
-        libraries.unload({"grader", *shadowed}, self.preloaded if hide_preloading else set())
+        if shadowed or hide_preloading:
+            libraries.unload(shadowed, self.preloaded if hide_preloading else set())
         installed = [
             at for at, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages"))
         ]

@@ -47,9 +47,12 @@ display(table, table.describe(include="all"), table.groupby("b")["a"].mean(), ta
     "hypothesis": """
 import hypothesis.extra.numpy
 from hypothesis import given, settings, strategies as st
-@settings(max_examples=2, database=None)
-@given(hypothesis.extra.numpy.arrays(float, 2, elements=st.floats(0, 1)), st.integers())
-def test(a, n): pass
+examples = []
+@settings(max_examples=20, database=None, derandomize=True, phases=["generate"])
+@given(hypothesis.extra.numpy.arrays(float, 4, elements=st.floats(0, 1)), st.integers())
+def test(a, n):
+    examples.append(n)
+    assert len(examples) < 15
 test()
 """,
 }

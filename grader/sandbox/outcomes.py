@@ -1,5 +1,6 @@
 """Calls a function on encoded cases, and says as data what each call did."""
 
+import linecache
 import traceback
 import warnings
 from collections.abc import Callable
@@ -23,9 +24,11 @@ def _contents(value: Any) -> Any:
 
 def describe_error(error: BaseException) -> list[str]:
     """The exception's type, its message, and the notebook line that raised it."""
-    frames = traceback.StackSummary.extract(traceback.walk_tb(error.__traceback__), lookup_lines=False)
-    line = next((frame.line for frame in reversed(frames) if frame.filename.startswith(CELL_FILE)), "")
-    return [type(error).__name__, str(error)[:300], (line or "")[:200]]
+    line = ""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename.startswith(CELL_FILE):
+            line = linecache.getline(frame.f_code.co_filename, number or 0)
+    return [type(error).__name__, str(error)[:300], line.strip()[:200]]
 
 
 def call_each(function: Callable[..., Any], cases: list[bytes]) -> list[list[Any]]:

@@ -67,6 +67,7 @@ class Parent:
     def __init__(self, requests: socket.socket, confinement: Confinement, scratch: Path) -> None:
         self.requests = requests
         self.children: dict[int, tuple[int, str]] = {}  # by lease: the process and its folder
+        gc.disable()  # nearly all that is made now is kept
         self.runner = Runner(confinement.preload)
         self.filters: dict[bool, bytes] = {}  # by whether lookups are supervised
         self.rules: list[paths.Rule] = []
@@ -76,6 +77,7 @@ class Parent:
         self.data_size = psutil.Process().memory_info().data
         syscalls.prctl(PR_SET_CHILD_SUBREAPER, 1)
         gc.freeze()  # so that a child's collections do not copy the parent's pages
+        gc.enable()
 
     def restrict(self, confinement: Confinement, scratch: Path) -> None:
         try:

@@ -21,6 +21,7 @@ from grader.sandbox.supervisor import Supervisor
 TICK = 0.1  # seconds between measurements
 GRACE = 0.5  # for an interrupted cell to stop
 SAMPLES = 20  # looks at a slow request's stack, in the course of its time limit
+_SHORTEST_WAIT = 0.02  # between two of them
 _PARENT_MB = 256  # what a child holds before it has run anything
 
 
@@ -55,13 +56,17 @@ class Process:
         self._cpu_seconds = 0.0
         self._supervising = 0.0  # processor time spent on the child's behalf since it was last measured
         self._next_sample = 0.0
+        self._has_timed_out = False
+        self._cuts = 0  # calls that were stopped early, in a loop that had timed out before
+        self._tick = TICK
         self._measured = time.monotonic()
 
     def request(self, request: dict[str, Any], budget: Budget) -> Any:
         """The child's reply. After `Stopped`, `alive` says whether the child can go on."""
         ticket, started = os.urandom(8), time.monotonic()
         message = wire.encode([ticket, request])
-        self._next_sample = budget.spent + TICK / 2
+        self._tick = _SHORTEST_WAIT / 2 if self._has_timed_out else TICK
+        self._next_sample = budget.spent + self._tick / 2
         try:
             envelope = wire.decode(self._exchange(wire.HEADER.pack(len(message)) + message, budget))
         except wire.WireError:
@@ -76,14 +81,20 @@ class Process:
                 self._check_disk([])
             self.folder.require_space()
         if budget.spent > budget.seconds:
+            self._has_timed_out = True
             raise Stopped.timed_out(budget.seconds)
         if endless_function:
+            self._cuts += 1
             budget.exhausted = TimedOut(
                 "Your code timed out: it was stopped early, in a function whose loop had already run past the "
                 "time limit once. Is that loop endless?"
             )
             raise budget.exhausted
         return reply
+
+    def _between_samples(self, budget: Budget) -> float:
+        """It halves whenever a loop is cut short, so that all those calls add up to a tenth of the limit."""
+        return max(_SHORTEST_WAIT, budget.seconds / SAMPLES / 2**self._cuts)
 
     @property
     def _may_have_written(self) -> bool:
@@ -99,7 +110,7 @@ class Process:
     def _exchange(self, outgoing: bytes, budget: Budget) -> bytes:
         unsent, received = self._send(memoryview(outgoing)), bytearray()
         while True:
-            for descriptor, events in self._poller.poll(1000 * TICK):
+            for descriptor, events in self._poller.poll(1000 * self._tick):
                 if descriptor == self._child.listener:
                     self._answer_kernel(descriptor, events)
                 elif events == select.POLLOUT:
@@ -107,7 +118,7 @@ class Process:
                 else:
                     received += self._receive()
             complete = self._is_complete(received)
-            if time.monotonic() - self._measured >= TICK:
+            if time.monotonic() - self._measured >= self._tick:
                 self._measure(budget, finished=complete)
             if complete and unsent:
                 raise self._end(Stopped.garbled())
@@ -179,8 +190,9 @@ class Process:
             if used.tasks > 1 or ignored_interrupt:
                 raise self._end(Stopped.timed_out(budget.seconds))
             os.kill(self.pid, signal.SIGINT)
+            self._tick = TICK  # a second signal must not catch it as it replies
         elif budget.spent >= self._next_sample and not finished:
-            self._next_sample = budget.spent + budget.seconds / SAMPLES
+            self._next_sample = budget.spent + self._between_samples(budget)
             os.kill(self.pid, SAMPLE)
 
     def _check_tasks(self, count: int) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from coursekit import call, explorer, for_all, require
-from quiz_reading import FORMS, Unreadable, plain
 
 Layer = tuple[np.ndarray, np.ndarray]
 Function = Callable[..., Any]
@@ -82,6 +81,8 @@ def narrow_layer(
 
 def proof_recorded(**proofs: Any) -> None:
     """Read a proof as the grader will, and set it out. The grader checks the steps."""
+    from quiz_reading import FORMS, Unreadable, plain
+
     for name, proof in proofs.items():
         try:
             FORMS[name].echo(plain(proof))

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from coursekit import call, explorer, holds, require
-from quiz_reading import Unreadable, plain, read_number
 
 Function = Callable[..., Any]
 
@@ -314,6 +313,8 @@ def check_ring_feature(ring_feature: Function) -> None:
 
 def check_multipliers(certificate: Any) -> np.ndarray:
     """Check that a certificate is four non-negative numbers, and return them. Nothing is added up."""
+    from quiz_reading import Unreadable, plain, read_number
+
     items = plain(certificate)
     if isinstance(items, str):
         items = re.split(r"[\s,;]+", items.strip("[]() "))

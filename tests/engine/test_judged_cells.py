@@ -6,6 +6,7 @@ import pytest
 
 from grader.common.results import Verdict
 from grader.engine.notebook import Job, grade_notebook
+from grader.engine.self_checks import needed_self_checks
 from grader.intake.changes import RepairedCell
 from grader.sandbox import process, wire
 from grader.sandbox.limits import Limits
@@ -57,9 +58,44 @@ def bench(tmp_path_factory):
         yield bench
 
 
-def test_an_answer_may_use_a_name_that_a_self_check_set(bench):
-    outcome = bench.grade(JUDGED, {"cell_3": "def again(n):\n    return factor * n"}, find_check=Triples)
-    assert outcome.result.scores == {"triple": 1, "again": 1}
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"cell_3": "def again(n):\n    return factor * n"},
+        {"cell_3": "factor += 0\nagain = triple"},
+        {"cell_3": "class Kept:\n    by = factor\nagain = lambda n: sum(Kept.by for _ in range(n))"},
+        {"cell_3": "def again(n):\n    return eval('fac' + 'tor') * n"},
+        {"cell_3": "def again(n):\n    return globals()['factor'] * n"},
+        {"cell_3": "%time by = factor\ndef again(n):\n    return by * n"},
+        {"cell_1": "def triple(n):\n    return factor * n"},
+    ],
+)
+def test_an_answer_may_use_a_name_that_a_self_check_set(bench, answers):
+    assert bench.grade(JUDGED, answers, find_check=Triples).result.scores == {"triple": 1, "again": 1}
+
+
+@pytest.mark.parametrize(
+    ("self_checks", "answer", "needed"),
+    [
+        (["x = 1"], "def f(x):\n    return x", set()),
+        (["x = 1"], "def f(y):\n    return x", {1}),
+        (["x = 1", "y = x", "z = y"], "f = y", {1, 2}),
+        (["lab.check(f)"], "f = lab.data", set()),
+        (["lab.items.append(1)", "np.random.seed(0)"], "f = lab.items, np.random.rand()", {1, 2}),
+        (["from math import *"], "f = pi", {1}),
+    ],
+)
+def test_only_the_self_checks_whose_names_are_used_run(bench, self_checks, answer, needed):
+    (released,) = bench.assignments["judged"].notebooks
+    given, answer_cell, self_check = released.cells[:3]
+    originals = [
+        replace(given, source="import my_lab as lab, numpy as np"),
+        *(replace(self_check, visible=source) for source in self_checks),
+        replace(answer_cell, source=answer),
+    ]
+    cells = [RepairedCell(index, "code", cell.source) for index, cell in enumerate(originals)]
+    job = Job(replace(released, cells=originals), cells, {}, ["my_lab.py"], "ada", Limits())
+    assert needed_self_checks(job) == needed
 
 
 def test_a_right_function_may_also_plot(bench):
