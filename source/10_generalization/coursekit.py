@@ -195,16 +195,21 @@ def _show_with_sliders(
         figure = captured.outputs[0].data if captured.outputs else {"text/plain": ""}
         return [figure, {"text/plain": captured.stdout.rstrip()}]
 
+    # A page that is reloaded keeps its sliders, but forgets which output they replace.
+    advice = "If the figure does not follow the sliders, run this cell again."
+    status = ipywidgets.Label(advice)
     if sliders:
-        # A page that is reloaded keeps its sliders, but forgets which output they replace.
-        advice = ipywidgets.Label("If the figure does not follow the sliders, run this cell again.")
-        display(ipywidgets.VBox([*sliders.values(), advice]))
+        display(ipywidgets.VBox([*sliders.values(), status]))
     places = [display(part, raw=True, display_id=True) for part in drawn()]
 
     def redraw(change: object) -> None:
-        for place, part in zip(places, drawn(), strict=True):
-            if place:
-                place.update(part, raw=True)
+        status.value = "Drawing..."  # a figure that trains a network takes seconds
+        try:
+            for place, part in zip(places, drawn(), strict=True):
+                if place:
+                    place.update(part, raw=True)
+        finally:
+            status.value = advice
 
     for slider in sliders.values():
         slider.observe(redraw, "value")

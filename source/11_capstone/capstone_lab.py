@@ -182,7 +182,9 @@ def spiral_training(
     left, right = _panels(1, 2, 4)
     left.plot(np.arange(0, 151, 5), losses, label=["training", "validation"])
     left.axhline(np.log(2), color="grey", linestyle=":", label="tossing a coin")
-    left.set(xlabel="epoch", ylabel="cross-entropy", ylim=(0, 1), title="Learning curves")
+    has_diverged = not losses[-1][0] < 1  # above the plot, or NaN
+    title = "Learning curves: the training diverged" if has_diverged else "Learning curves"
+    left.set(xlabel="epoch", ylabel="cross-entropy", xlim=(0, 150), ylim=(0, 1), title=title)
     left.spines[["top", "right"]].set_visible(False)
     left.legend(frameon=False)
     _draw_regions(right, "After 150 epochs", predict_classes, layers)
@@ -304,7 +306,7 @@ def memorising(
     ax.set(xlabel="epoch", ylabel="predictions that match the label (%)", ylim=(0, 102))
     ax.set_title(f"Weight decay {weight_decay:g}")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False, loc="lower right")
+    ax.figure.legend(frameon=False, loc="outside lower center", ncols=3)
 
 
 @explorer()
