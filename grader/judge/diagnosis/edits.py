@@ -19,7 +19,7 @@ from grader.judge.diagnosis.results import Result
 from grader.judge.faults import CheckFault
 from grader.judge.student import Function, Student, Unanswered, is_list_of
 from grader.sandbox import wire
-from grader.sandbox.search.runner import ROUNDS
+from grader.sandbox.search.rounds import ROUNDS
 from grader.sandbox.search.trace import MAX_EVENTS
 from grader.sandbox.stopped import Stopped
 

@@ -141,8 +141,9 @@ def other_variables(spot: Spot, sample: Sample) -> Iterator[Adjust]:
     value = sample.value
     if isinstance(value, bool | np.bool_):
         yield from _conditions(sample)
+    owner = getattr(getattr(spot.parent, "func", None), "value", None)  # a list must not be put into itself
     for name, other in sample.variables.items():
-        if name == getattr(spot.node, "id", None):
+        if name in (getattr(spot.node, "id", None), getattr(owner, "id", None)):
             continue
         if _is_numeric(value) and _is_numeric(other):
             is_alike = bool(_shape(value)) == bool(_shape(other))

@@ -3,8 +3,7 @@
 import ast
 import inspect
 import linecache
-from collections.abc import Callable, Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence, Set
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -68,13 +67,14 @@ def is_hook(node: ast.AST) -> bool:
     return False
 
 
-def located(node: Any, like: ast.AST) -> Any:
-    """`node`, with the position of `like` given to its new parts."""
-    if "lineno" in node._attributes and not hasattr(node, "lineno"):
-        ast.copy_location(node, like)
-    for child in ast.iter_child_nodes(node):
-        if not hasattr(child, "lineno"):
-            located(child, like)
+def located(node: Any, like: Any) -> Any:
+    """`node`, with the line of `like` given to its new parts."""
+    if node._attributes and not hasattr(node, "lineno"):
+        node.lineno, node.col_offset = like.lineno, 0
+    for value in vars(node).values():
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.AST) and not hasattr(child, "lineno"):
+                located(child, like)
     return node
 
 
@@ -91,11 +91,11 @@ class Program:
         self.turns_left = 0
         self._cells: dict[str, list[ast.stmt]] = {}
         self.tree = ast.Module(self._gather(), [])
-        for node in ast.walk(self.tree):
+        self.spots = list(spots_in(self.tree))
+        for _, _, node in self.spots:
             if isinstance(node, ast.For | ast.While):
                 node.body.insert(0, located(ast.Expr(hook_call(TICK, [], node)), node))
-            elif isinstance(node, ast.FunctionDef) and len(node.body) > 1 and is_docstring(node.body[0]):
-                del node.body[0]
+        self.spots = [spot for spot in self.spots if not _is_remark(spot)]
         namespace[TICK] = self._tick
 
     def _tick(self) -> None:
@@ -128,46 +128,29 @@ class Program:
             for statement in (statement for cell in self._cells.values() for statement in cell):
                 if name in _bound_names(statement) and statement not in needed:
                     needed.append(statement)
-                    waiting += _free_names(statement)
+                    waiting += sorted(_free_names(statement))
         return sorted(needed, key=lambda statement: statement.lineno)
-
-    def spots(self) -> list[Spot]:
-        return [spot for spot in spots_in(self.tree) if not is_hook(spot.node)]
 
     def unread_variables(self) -> set[str]:
         """The parameters and variables that are never used."""
-        names = names_in(self.tree)
-        bound = {node.arg for node in ast.walk(self.tree) if isinstance(node, ast.arg)}
-        bound |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        return bound - {name.id for name in names if isinstance(name.ctx, ast.Load)}
+        bound, read = variables_of(self.spots)
+        return bound - read
 
     def keep(self, changes: Sequence[Change]) -> None:
-        for (parent, field, old), nodes in changes:
-            held = getattr(parent, field)
-            new = [located(node, old) for node in nodes]
-            if isinstance(held, list):
-                at = held.index(old)
-                setattr(parent, field, [*held[:at], *new, *held[at + 1 :]])
-            else:
-                setattr(parent, field, new[0])
-
-    @contextmanager
-    def _changed(self, changes: Sequence[Change]) -> Iterator[None]:
-        before = [(parent, field, getattr(parent, field)) for (parent, field, _), _ in changes]
-        try:
-            self.keep(changes)
-            yield
-        finally:
-            for parent, field, held in before:
-                setattr(parent, field, held)
+        _make(changes)
+        self.spots = [spot for spot in spots_in(self.tree) if not is_hook(spot.node) and not _is_remark(spot)]
 
     def compiled(self, changes: Sequence[Change]) -> CodeType | None:
         """The program with these changes; None if they do not make valid Python."""
+        before = [(parent, field, getattr(parent, field)) for (parent, field, _), _ in changes]
         try:
-            with self._changed(changes):
-                return compile(self.tree, "<edited>", "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, TypeError):
+            _make(changes)
+            return compiled(self.tree)
+        except ValueError:  # one change has taken away the place of another
             return None
+        finally:
+            for parent, field, held in before:
+                setattr(parent, field, held)
 
     def define(self, code: CodeType) -> Callable[..., Any]:
         """The function as it is when its cell has just run, with nothing kept from any call."""
@@ -175,10 +158,50 @@ class Program:
         return self.namespace[self.name]
 
 
-def _free_names(statement: ast.stmt) -> list[str]:
+def compiled(tree: ast.Module) -> CodeType | None:
+    try:
+        return compile(tree, "<edited>", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, TypeError, RecursionError):
+        return None
+
+
+def _make(changes: Sequence[Change]) -> None:
+    for (parent, field, old), nodes in changes:
+        held = getattr(parent, field)
+        new = [located(node, old) for node in nodes]
+        if isinstance(held, list):
+            at = held.index(old)
+            setattr(parent, field, [*held[:at], *new, *held[at + 1 :]])
+        else:
+            setattr(parent, field, new[0])
+
+
+def _is_remark(spot: Spot) -> bool:
+    return is_docstring(spot.node) or is_docstring(spot.parent)
+
+
+def variables_of(spots: Iterable[Spot]) -> tuple[set[str], set[str]]:
+    """The names that are bound in these places, as parameters or variables, and those that are read."""
+    bound: set[str] = set()
+    read: set[str] = set()
+    for _, _, node in spots:
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+        elif isinstance(node, ast.FunctionDef | ast.Lambda):
+            bound.update(part.arg for part in ast.iter_child_nodes(node.args) if isinstance(part, ast.arg))
+    return bound, read
+
+
+def _free_names(statement: ast.stmt) -> set[str]:
     """The names that a statement reads from the notebook, as far as its own parameters and variables tell."""
-    names = names_in(statement)
-    own = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-    own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    shared = [name for node in ast.walk(statement) if isinstance(node, ast.Global) for name in node.names]
-    return [*(name.id for name in names if name.id not in own), *shared]
+    own: set[str] = set()
+    read: set[str] = set()
+    shared: set[str] = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else own).add(node.id)
+        elif isinstance(node, ast.arg):
+            own.add(node.arg)
+        elif isinstance(node, ast.Global):
+            shared.update(node.names)
+    return (read - own) | shared

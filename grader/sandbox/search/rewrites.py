@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.common.mutations import Spot, but, called_name, names_in, renamed, replacements
 from grader.sandbox.search.program import TICK, Change, Program, Rewrite, hook_call
-from grader.sandbox.search.statements import is_in_loop, moves
+from grader.sandbox.search.statements import handing_on, moves
 
 _FAMILIES = [
     family.split()
@@ -68,6 +68,8 @@ def _parts(node: ast.AST) -> Iterator[list[Any]]:
             for value in values:
                 others = [other for other in values if other is not value]
                 yield [ast.BoolOp(operator, others) if len(others) > 1 else others[0]]
+        case ast.Subscript(ast.Attribute(_, "r_" | "c_")):
+            pass  # NumPy would take `np.r_` for a sequence without end
         case ast.UnaryOp(_, inner) | ast.Attribute(inner, "T") | ast.Subscript(inner, _, ast.Load()):
             yield [inner]
         case ast.Call(function, arguments, keywords):
@@ -227,22 +229,31 @@ def _kind_of(change: Change) -> tuple[Any, ...] | None:
 
 
 def removals(spots: list[Spot]) -> list[Rewrite]:
-    return _with_repeats([[Change(spot, nodes)] for spot in spots for nodes in _parts(spot.node)])
+    return _with_repeats(
+        [
+            [Change(spot, nodes)]
+            for spot in spots
+            if not isinstance(spot.node, ast.Name)
+            for nodes in _parts(spot.node)
+        ]
+    )
 
 
 def substitutions(program: Program, spots: list[Spot]) -> list[Rewrite]:
     found: list[Rewrite] = []
     for spot in spots:
         node = spot.node
+        if isinstance(node, ast.Name):
+            continue
         removed = [nodes[0] for nodes in _parts(node)]
+        if isinstance(node, ast.Subscript):
+            removed.append(node.value)
         for other in [*replacements(node, {}), *_others(node, program.graded)]:
             if other not in removed and not isinstance(other, ast.Pass):
                 found.append([Change(spot, [other])])
         if isinstance(node, ast.Slice) and spot.field == "slice":
             found += [[Change(spot, [_name(name)])] for name in _loop_variables(spots)]
-        if isinstance(node, ast.Assign) and is_in_loop(node, spots):
-            found += [[Change(spot, [other])] for other in _handing_on(node)]
-    found = _with_repeats(found)
+    found = [*_with_repeats(found), *handing_on(spots)]
     for spot in spots:
         if isinstance(spot.node, ast.stmt):
             found += moves(spot)
@@ -257,14 +268,6 @@ def added_arguments(program: Program, spots: list[Spot], names: set[str]) -> lis
         if isinstance(call, ast.Call) and called_name(call) in program.graded:
             found += [[Change(spot, [but(call, args=[*call.args, _name(name)])])] for name in sorted(names)]
     return found
-
-
-def _handing_on(node: ast.Assign) -> Iterator[ast.Assign]:
-    """The assignment, also made to one of the variables that it reads, for the loop's next turn."""
-    called = [call.func for call in ast.walk(node.value) if isinstance(call, ast.Call)]
-    for name in dict.fromkeys(name.id for name in names_in(node.value) if name not in called):
-        if name not in _MODULES:
-            yield but(node, targets=[*node.targets, ast.Name(name, ast.Store())])
 
 
 def _loop_variables(spots: list[Spot]) -> list[str]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.common.mutations import Spot, but, names_in
-from grader.sandbox.search.program import Change, Rewrite, is_hook
+from grader.sandbox.search.program import Change, Rewrite, is_hook, variables_of
+
+_Loop = ast.For | ast.While
 
 
 def moves(spot: Spot) -> Iterator[Rewrite]:
@@ -15,15 +17,17 @@ def moves(spot: Spot) -> Iterator[Rewrite]:
     if following and not isinstance(following[0], ast.Return) and not isinstance(spot.parent, ast.Module):
         after = spot._replace(node=following[0])
         yield [Change(spot, []), Change(after, [following[0], statement])]
-        if isinstance(following[0], ast.For | ast.While):
+        if isinstance(following[0], _Loop):
             yield [Change(spot, []), Change(after, [but(after.node, body=[statement, *following[0].body])])]
-    if not isinstance(statement, ast.For | ast.While | ast.If):
+    if not isinstance(statement, _Loop | ast.If):
         return
-    inner = [node for node in statement.body if not is_hook(node)]
-    for node in inner:
-        removal = Change(Spot(statement, "body", node), [ast.Pass()])
-        yield [removal, Change(spot, [node, statement])]
-        yield [removal, Change(spot, [statement, node])]
+    for node in statement.body:
+        if is_hook(node) or (isinstance(statement, _Loop) and _jumps(node)):
+            continue
+        rest = but(statement, body=[other for other in statement.body if other is not node] or [ast.Pass()])
+        inside = Change(Spot(statement, "body", node), [ast.Pass()])
+        yield [inside, Change(spot, [node, rest])]
+        yield [inside, Change(spot, [rest, node])]
     if following:
         yield [
             Change(spot._replace(node=following[0]), []),
@@ -31,30 +35,54 @@ def moves(spot: Spot) -> Iterator[Rewrite]:
         ]
 
 
-def insertions(spots: list[Spot]) -> list[Rewrite]:
+def _jumps(node: ast.AST) -> bool:
+    """Whether a statement leaves or continues the loop around it."""
+    if isinstance(node, _Loop):
+        return any(map(_jumps, node.orelse))
+    inner = (part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.expr))
+    return isinstance(node, ast.Break | ast.Continue) or any(map(_jumps, inner))
+
+
+def in_loops(spots: list[Spot]) -> Iterator[tuple[Spot, list[Spot]]]:
+    """Each statement that is a loop or lies in one, with the places of its function."""
+    for function in (spot.node for spot in spots if isinstance(spot.node, ast.FunctionDef)):
+        own = [spot for spot in spots if _holds(function, spot.node)]
+        for inner in [spot.node for spot in own[1:] if isinstance(spot.node, ast.FunctionDef)]:
+            own = [spot for spot in own if not _holds(inner, spot.node)]
+        loops = [spot.node for spot in own if isinstance(spot.node, _Loop)]
+        for spot in own:
+            if isinstance(spot.node, ast.stmt) and any(_holds(loop, spot.node) for loop in loops):
+                yield spot, own
+
+
+def handing_on(spots: list[Spot]) -> Iterator[Rewrite]:
+    """An assignment, also made to one of the variables that it reads, for the loop's next turn."""
+    for spot, own in in_loops(spots):
+        node = spot.node
+        if isinstance(node, ast.Assign):
+            variables, _ = variables_of(own)
+            for name in sorted(variables.intersection(name.id for name in names_in(node.value))):
+                yield [Change(spot, [but(node, targets=[*node.targets, ast.Name(name, ast.Store())])])]
+
+
+def insertions(spots: list[Spot]) -> Iterator[Rewrite]:
     """A statement added to a block inside a loop: resetting a variable, updating it, or leaving the loop."""
-    found = []
-    for spot in spots:
+    for spot, own in in_loops(spots):
         block = spot.node
-        if not isinstance(block, ast.For | ast.While | ast.If) or not is_in_loop(block, spots):
+        if not isinstance(block, _Loop | ast.If):
             continue
-        function = next(
-            p.node for p in spots if isinstance(p.node, ast.FunctionDef) and _holds(p.node, block)
-        )
-        stored = [name for name in names_in(function) if isinstance(name.ctx, ast.Store)]
+        loops = [node for _, _, node in own if isinstance(node, _Loop)]
+        stored = [
+            node for _, _, node in own if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        ]
         variables = list(dict.fromkeys(name.id for name in stored))
-        carried = dict.fromkeys(name.id for name in stored if not is_in_loop(name, spots))
+        carried = dict.fromkeys(name.id for name in stored if not any(_holds(loop, name) for loop in loops))
         added: list[ast.stmt] = [ast.Break()]
         for name in carried:
             values = [ast.Constant(0), *(ast.Name(other, ast.Load()) for other in variables if other != name)]
             added += [ast.Assign([ast.Name(name, ast.Store())], value) for value in values]
-        found += [[Change(spot, [but(block, body=[*block.body, statement])])] for statement in added]
-    return found
+        yield from ([Change(spot, [but(block, body=[*block.body, statement])])] for statement in added)
 
 
 def _holds(outer: Any, inner: Any) -> bool:
-    return outer.lineno <= inner.lineno <= outer.end_lineno
-
-
-def is_in_loop(node: ast.AST, spots: list[Spot]) -> bool:
-    return any(isinstance(spot.node, ast.For | ast.While) and _holds(spot.node, node) for spot in spots)
+    return outer.lineno <= inner.lineno <= (outer.end_lineno or outer.lineno)

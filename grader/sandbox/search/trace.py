@@ -15,7 +15,7 @@ _BLANKS = {"zeros", "zeros_like", "empty", "empty_like"}
 
 def followed(program: Program) -> dict[ast.expr, ast.stmt]:
     """Each expression whose value a statement stores, returns or tests; none if the function is too intricate."""
-    nodes = list(ast.walk(program.tree))
+    nodes = [spot.node for spot in program.spots]
     definitions = sum(isinstance(node, ast.FunctionDef) for node in nodes)
     if definitions != 1 or any(isinstance(node, _HARD_TO_FOLLOW) for node in nodes):
         return {}
@@ -76,7 +76,7 @@ def event(program: Program, statement: ast.stmt, item: ast.expr, value: Any) -> 
 def flow(program: Program) -> list[list[Any]]:
     """For each statement: its first line, the number of its last, and the names that it sets and reads."""
     found = []
-    for node in ast.walk(program.tree):
+    for _, _, node in program.spots:
         if not isinstance(node, ast.stmt) or isinstance(node, ast.FunctionDef) or is_hook(node):
             continue
         parts = [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
