@@ -30,7 +30,7 @@ def answer(namespace: dict[str, Any], request: dict[str, Any]) -> Any:
             case {"resume": outcomes}:
                 return relay.resume(outcomes)
             case {"outline": name}:
-                return search.outline(namespace.get(name))
+                return search.outline(namespace, name)
             case {"search": str(name)}:
                 return search.start(namespace, name, _graded)
             case {"edits": runner_request}:

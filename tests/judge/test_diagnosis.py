@@ -250,6 +250,15 @@ def test_a_function_that_calls_a_failed_one_is_not_searched(check):
     assert not verdict.suspect_lines
 
 
+def test_a_failed_function_is_found_behind_those_of_other_cells(check):
+    given = notebook("def total(A): return A.mean(0)\nclass Rules:\n    def db(self, A): return total(A)")
+    namespace = notebook(function(DW, "return dW, Rules().db(dZ)"))
+    namespace.update(total=given["total"], Rules=given["Rules"])
+    verdict = check.judge(Student("s", local_student(namespace).ask, lost_marks={"total", "other"}))
+    assert "this uses `total`, which" in verdict.notice
+    assert not verdict.suspect_lines
+
+
 @pytest.mark.parametrize("lie", [None, b"", b"\xc1", wire.encode([1, 10**9, 0]), wire.encode(7), "text"])
 def test_lies_about_the_edits_cost_only_the_line(check, lie):
     honest = local_student(notebook(WRONG[1][0]))

@@ -26,9 +26,15 @@ def diagnose(
     verdict: Verdict, f: Function, tested: AspectResults, reference: Callable[..., Any], parameters: list[str]
 ) -> None:
     """Fill in the verdict's mistake, hint, clues and suspect lines, as far as the evidence goes."""
-    uses, unused, can_search = _outline(f)
+    uses, reaches, unused, can_search = _outline(f)
     if not f.student.lost_marks.isdisjoint(uses):
         return  # the fault is likely to be in that other function, which has its own feedback
+    if failed := sorted(name for name in f.student.lost_marks if name in reaches):
+        names = "` and `".join(failed)
+        verdict.notice += (
+            f" Through other functions, this uses `{names}`, which lost marks too. Mend that first."
+        )
+        return
     finding = search(f, tested, reference) if can_search else SearchResult()
     if finding.keeps_state:
         verdict.mistake, verdict.hint = KEEPS_STATE.mistake, KEEPS_STATE.hint
@@ -59,15 +65,16 @@ def _laid_out(finding: SearchResult) -> str:
     return "\n".join(rows)
 
 
-def _outline(f: Function) -> tuple[list[str], list[int], bool]:
+def _outline(f: Function) -> tuple[list[str], list[str], list[int], bool]:
     try:
         reply = f.student.ask({"outline": f.name})
     except Stopped:
         reply = None
     match reply:
-        case [uses, unused, bool(can_search)] if is_list_of(str, uses) and is_list_of(int, unused):
-            return uses, unused, can_search
-    return [], [], False
+        case [uses, reaches, unused, bool(can_search)]:
+            if is_list_of(str, uses) and is_list_of(str, reaches) and is_list_of(int, unused):
+                return uses, reaches, unused, can_search
+    return [], [], [], False
 
 
 def _ignored_argument(

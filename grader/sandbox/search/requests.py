@@ -32,14 +32,35 @@ def unused_parameters(code: CodeType) -> list[int]:
     return [i for i, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in read]
 
 
-def outline(function: Any) -> list[Any]:
-    """The names that a function uses, its unused parameters, and whether it can be searched."""
+def _codes_in(value: Any) -> list[CodeType]:
+    """The code of one of the notebook's functions, or of the methods of one of its classes."""
+    parts = vars(value).values() if inspect.isclass(value) else [value]
+    return [code for code in map(code_of, parts) if code and code.co_filename.startswith(CELL_FILE)]
+
+
+def _names_reached(code: CodeType, namespace: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The names that a call of `code` can reach: those in its own cell, and those in other cells."""
+    near: set[str] = set()
+    far: set[str] = set()
+    waiting = [code]
+    while waiting:
+        each = waiting.pop()
+        names = set(global_names(each))
+        for name in names - near - far:
+            waiting += _codes_in(namespace.get(name))
+        (near if each.co_filename == code.co_filename else far).update(names)
+    return sorted(near), sorted(far)
+
+
+def outline(namespace: dict[str, Any], name: str) -> list[Any]:
+    """The names that a function reaches near and far, its unused parameters, and whether it can be searched."""
+    function = namespace.get(name)
     code = code_of(function)
     if not code:
-        return [[], [], False]
+        return [[], [], [], False]
     has_text = code.co_filename.startswith(CELL_FILE) and bool(linecache.getlines(code.co_filename))
     unused = unused_parameters(code) if inspect.isfunction(function) else []
-    return [global_names(code), unused, has_text and hasattr(os, "fork")]
+    return [*_names_reached(code, namespace), unused, has_text and hasattr(os, "fork")]
 
 
 def start(namespace: dict[str, Any], name: str, graded: Set[str]) -> bool:
