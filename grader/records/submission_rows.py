@@ -1,5 +1,6 @@
 """Reads what the gradebook holds about submissions, in a few large queries."""
 
+from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +10,10 @@ from grader.records import schema as t
 from grader.records.attempts import Attempt, Key, NotebookScores, Result, Source
 from grader.records.facts import Cell, GradebookFacts, HandMark, Recorded
 from grader.records.gradebook import Gradebook, among
+
+FEW_NOTEBOOKS = (
+    250  # for more, going through a whole table may be quicker than looking up each of their cells
+)
 
 _submitted, _notebook, _grade, _comment = t.submitted.c, t.submitted_notebook.c, t.grade.c, t.comment.c
 
@@ -21,6 +26,25 @@ def cells_by_key(book: Gradebook, names: list[str]) -> dict[str, Cell]:
             for key in filter(None, [cell.grade_key, cell.comment_key]):
                 cells[key] = notebook.name, cell.name
     return cells
+
+
+def by_index(
+    book: Gradebook, table: sa.Table, submissions: dict[Key, GradebookFacts]
+) -> sa.ColumnElement[bool]:
+    """A condition that only speeds up a query for these submissions' rows in `grade` or `comment`.
+
+    nbgrader's one index on those tables starts with the cell, so a query that names no cell reads the whole class.
+    """
+    if sum(len(facts.notebook_ids) for facts in submissions.values()) > FEW_NOTEBOOKS:
+        return sa.true()
+    notebook_ids: dict[str, list[str]] = defaultdict(list)
+    for key, facts in submissions.items():
+        notebook_ids[key.assignment] += facts.notebook_ids.values()
+    choices = [
+        table.c.cell_id.in_(list(cells_by_key(book, [name]))) & table.c.notebook_id.in_(ids)
+        for name, ids in notebook_ids.items()
+    ]
+    return sa.or_(sa.false(), *choices)
 
 
 def read_submissions(
@@ -50,28 +74,29 @@ def read_submissions(
 
         their_notebooks = _notebook.assignment_id == _submitted.id
         columns = [_notebook.id, _notebook.notebook_id, _notebook.late_submission_penalty]
-        for row_id, notebook_id, registered_id, penalty in rows(columns, their_notebooks):
-            if name := notebook_names.get(registered_id):
-                by_id[row_id].notebook_ids[name] = notebook_id
-                by_id[row_id].penalties[name] = penalty
+        is_registered = _notebook.notebook_id.in_(list(notebook_names))  # which the table's index starts with
+        for row_id, notebook_id, registered_id, penalty in rows(columns, their_notebooks, is_registered):
+            name = notebook_names[registered_id]
+            by_id[row_id].notebook_ids[name] = notebook_id
+            by_id[row_id].penalties[name] = penalty
+        positions = {key: position for position, key in enumerate(cells)}
 
-        columns = [_grade.cell_id, _grade.manual_score, _grade.extra_credit, _grade.needs_manual_grade]
+        def cell_rows(table: sa.Table, columns: list[Any], condition: Any) -> list[Any]:
+            """In the order of the cells, whichever way the database finds them."""
+            theirs = [their_notebooks, table.c.notebook_id == _notebook.id, by_index(book, table, found)]
+            known = [row for row in rows([table.c.cell_id, *columns], *theirs, condition) if row[1] in cells]
+            return sorted(known, key=lambda row: positions[row[1]])
+
+        columns = [_grade.manual_score, _grade.extra_credit, _grade.needs_manual_grade]
         by_hand = _grade.manual_score.is_not(None) | (_grade.extra_credit != 0)
-        for row_id, cell, manual, extra, flagged in rows(
-            columns, their_notebooks, _grade.notebook_id == _notebook.id, by_hand
-        ):
-            if cell in cells:
-                by_id[row_id].hand_marks[cells[cell]] = HandMark(
-                    manual=manual, extra=extra, flagged=bool(flagged)
-                )
+        for row_id, cell, manual, extra, flagged in cell_rows(t.grade, columns, by_hand):
+            by_id[row_id].hand_marks[cells[cell]] = HandMark(
+                manual=manual, extra=extra, flagged=bool(flagged)
+            )
 
-        columns = [_comment.cell_id, _comment.manual_comment]
         written = _comment.manual_comment != ""
-        for row_id, cell, text in rows(
-            columns, their_notebooks, _comment.notebook_id == _notebook.id, written
-        ):
-            if cell in cells:
-                by_id[row_id].comments[cells[cell]] = text
+        for row_id, cell, text in cell_rows(t.comment, [_comment.manual_comment], written):
+            by_id[row_id].comments[cells[cell]] = text
     return found
 
 
@@ -97,6 +122,7 @@ def stand_in_attempts(book: Gradebook, submissions: dict[Key, GradebookFacts]) -
         notebook_id: {} for facts in submissions.values() for notebook_id in facts.notebook_ids.values()
     }
     query = sa.select(_grade.notebook_id, _grade.cell_id, _grade.auto_score)
+    query = query.where(by_index(book, t.grade, submissions))
     with book.reading() as db:
         for notebook_id, cell, score in among(db, query, _grade.notebook_id, list(scores)):
             if cell in cells:

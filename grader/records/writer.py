@@ -18,6 +18,7 @@ from grader.records.attempts import Key, Source
 from grader.records.facts import GradebookFacts, Recorded, SubmissionFacts
 from grader.records.gradebook import Changes, Gradebook, among
 from grader.records.grades import AttemptGrade, SubmissionGrade
+from grader.records.submission_rows import by_index
 
 Pair = tuple[SubmissionFacts, SubmissionGrade]
 
@@ -53,6 +54,10 @@ def _as_recorded(grade: SubmissionGrade, counted: AttemptGrade, before: Recorded
     )
 
 
+def _submissions(pairs: list[Pair]) -> dict[Key, GradebookFacts]:
+    return {facts.key: facts.gradebook for facts, _ in pairs if facts.gradebook}
+
+
 def _stored_scores(book: Gradebook, pairs: list[Pair]) -> dict[str, tuple[int, float]]:
     """How many automatic marks each notebook has, and their sum. This shows when another program wrote them."""
     ids = [
@@ -60,8 +65,9 @@ def _stored_scores(book: Gradebook, pairs: list[Pair]) -> dict[str, tuple[int, f
     ]
     grade = t.grade.c
     query = sa.select(grade.notebook_id, sa.func.count(grade.auto_score), sa.func.sum(grade.auto_score))
+    query = query.where(by_index(book, t.grade, _submissions(pairs))).group_by(grade.notebook_id)
     with book.reading() as db:
-        rows = among(db, query.group_by(grade.notebook_id), grade.notebook_id, ids)
+        rows = among(db, query, grade.notebook_id, ids)
     return {row_id: (count, round(total or 0.0, 6)) for row_id, count, total in rows}
 
 
@@ -147,15 +153,20 @@ class _Rewriter:
         self.enrolled = {row.id for row in self._fetch(t.student, "id", students)}
         self.early_extensions = {Key(*row[:2]) for row in self._fetch(t.early_extension, "student", students)}
         self.notebooks = {row.id: row for row in self._fetch(t.submitted_notebook, "id", notebooks)}
-        self.grades = {
-            (row.notebook_id, row.cell_id): row for row in self._fetch(t.grade, "notebook_id", notebooks)
-        }
+        self.grades = self._fetch_cells(t.grade, pairs, notebooks)
         self.comments = {
-            (row.notebook_id, row.cell_id): row.id for row in self._fetch(t.comment, "notebook_id", notebooks)
+            place: row.id for place, row in self._fetch_cells(t.comment, pairs, notebooks).items()
         }
 
     def _fetch(self, table: sa.Table, column: str, keys: list[str]) -> list[Any]:
         return among(self.db, sa.select(table), table.c[column], keys)
+
+    def _fetch_cells(
+        self, table: sa.Table, pairs: list[Pair], notebooks: list[str]
+    ) -> dict[tuple[str, str], Any]:
+        query = sa.select(table).where(by_index(self.book, table, _submissions(pairs)))
+        rows = among(self.db, query, table.c.notebook_id, notebooks)
+        return {(row.notebook_id, row.cell_id): row for row in rows}
 
     def rewrite(self, facts: SubmissionFacts, grade: SubmissionGrade) -> None:
         key, counted, before = facts.key, grade.counted, facts.recorded
