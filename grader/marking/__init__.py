@@ -3,7 +3,14 @@
 nbgrader's manual marks and comments stay the only facts about a mark. The tables here say which remarks made them.
 """
 
-from grader.marking.answers import Answer, ClassAnswers, Marking, count_progress, read_answers
+from grader.marking.answers import (
+    Answer,
+    ClassAnswers,
+    Marking,
+    cells_to_review,
+    count_progress,
+    read_answers,
+)
 from grader.marking.cells import GradedCell, graded_cells
 from grader.marking.choosing import Claims, Selection, identical_to, marked_twin, next_answer
 from grader.marking.remarks import Remark, read_points
@@ -21,6 +28,7 @@ __all__ = [
     "Selection",
     "add_remark",
     "answer_document",
+    "cells_to_review",
     "count_progress",
     "delete_remark",
     "edit_remark",

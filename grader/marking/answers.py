@@ -106,10 +106,17 @@ class Progress(NamedTuple):
     to_review: int = 0  # those of `to_mark` that have a mark, given to an earlier answer
 
 
+def cells_to_review(db: sa.Connection) -> set[str]:
+    """The `grade_key` of each question that has a mark to review."""
+    query = sa.select(t.grade.c.cell_id).where(_needs_review())
+    return set(db.scalars(query))
+
+
 def count_progress(db: sa.Connection, cells: list[GradedCell]) -> dict[GradedCell, Progress]:
     grade = t.grade.c
-    needs_review = sa.and_(grade.needs_manual_grade, _mark().is_not(None))
-    to_mark, to_review = (sa.func.count(sa.case((wanted, 1))) for wanted in (_needs_marking(), needs_review))
+    to_mark, to_review = (
+        sa.func.count(sa.case((wanted, 1))) for wanted in (_needs_marking(), _needs_review())
+    )
     query = sa.select(grade.cell_id, sa.func.count(), to_mark, to_review)
     query = query.where(grade.cell_id.in_([cell.grade_key for cell in cells])).group_by(grade.cell_id)
     counts = {
@@ -125,6 +132,10 @@ def _mark() -> sa.ColumnElement[float]:
 
 def _needs_marking() -> sa.ColumnElement[bool]:
     return sa.or_(t.grade.c.needs_manual_grade, _mark().is_(None))
+
+
+def _needs_review() -> sa.ColumnElement[bool]:
+    return sa.and_(t.grade.c.needs_manual_grade, _mark().is_not(None))
 
 
 def read_answers(

@@ -38,10 +38,13 @@ class Overview(MarkingPage):
         graded = {
             name: marking.graded_cells(book, name) for name in ([chosen] if chosen else book.registered)
         }
+        listed = [cell for theirs in graded.values() for cell in theirs]
         with book.reading() as db:
-            progress = marking.count_progress(db, [cell for theirs in graded.values() for cell in theirs])
-        listed = {cell for cell, count in progress.items() if chosen or cell.by_hand or count.to_review}
-        cells = {name: [cell for cell in theirs if cell in listed] for name, theirs in graded.items()}
+            if not chosen:
+                to_review = marking.cells_to_review(db)
+                listed = [cell for cell in listed if cell.by_hand or cell.grade_key in to_review]
+            progress = marking.count_progress(db, listed)
+        cells = {name: [cell for cell in theirs if cell in progress] for name, theirs in graded.items()}
         headings = {cell: marking.heading_of(cell) for cell in listed}
         student = self.get_argument("student", "") if chosen else ""
         return {
