@@ -1,6 +1,7 @@
 """Lateness and penalties, from the settings."""
 
 import sys
+from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import cache
 from typing import Any
@@ -57,10 +58,20 @@ def policy_of(course: Course) -> Policy:
     )
 
 
+@dataclass(frozen=True)
+class _DailyPenalty:
+    """A value, so that two policies with the same rate are equal."""
+
+    rate: float
+
+    def __call__(self, late: Lateness, score: float, maximum: float) -> float:
+        return round(self.rate * late.days * maximum, 9)
+
+
 def _penalty_rule(course: Course) -> PenaltyRule | None:
     """By our setting, else by nbgrader's late plugin."""
     if rate := course.settings.penalty_per_day:
-        return lambda late, score, maximum: round(rate * late.days * maximum, 9)
+        return _DailyPenalty(rate)
     own_plugin = course.option("AssignLatePenalties", "plugin_class", None)
     if not own_plugin and course.option("LateSubmissionPlugin", "penalty_method", "none") == "none":
         return None

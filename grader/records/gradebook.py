@@ -93,6 +93,10 @@ class Gradebook:
         """Rows with `first_name`, `last_name`, `email` and `lms_user_id`, by id."""
         return {row.id: row for row in self.rows(t.student)}
 
+    def student(self, student: str) -> Any:
+        """One of `students`, or None."""
+        return next(iter(self.rows(t.student, t.student.c.id == student)), None)
+
 
 def _registered_cells(db: sa.Connection) -> dict[str, dict[str, RegisteredCell]]:
     """By the id of their notebook, and their name."""

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from grader.course import Course
-from grader.records import ChangeFeed, Flag, Key, Records, SubmissionGrade, course_total
+from grader.records import ChangeFeed, Flag, Key, Overview, Records, SubmissionGrade, course_total, id_problem
+from grader.records.deadlines import policy_of
 from grader.site.versions import Version, file_version
 
 BATCH = 250  # students whose grades are in memory whole at one time
@@ -75,10 +76,15 @@ class ClassMarks:
     maxima: dict[str, float] = field(default_factory=dict)  # of each built assignment
     deadlines: dict[str, datetime | None] = field(default_factory=dict)
     extensions: dict[Key, timedelta] = field(default_factory=dict)
+    quizzes_revealed: frozenset[str] = frozenset()  # the assignments, for it bears on which attempt counts
     students: dict[str, StudentRow] = field(default_factory=dict)
 
-    def terms_of(self, assignment: str) -> tuple[float | None, datetime | None]:
-        return self.maxima.get(assignment), self.deadlines.get(assignment)
+    def terms_of(self, assignment: str) -> tuple[float | None, datetime | None, bool]:
+        return (
+            self.maxima.get(assignment),
+            self.deadlines.get(assignment),
+            assignment in self.quizzes_revealed,
+        )
 
 
 class ClassCache:
@@ -95,26 +101,39 @@ class ClassCache:
 
     def _refresh(self, course: Course) -> ClassMarks:
         feed, self._feed = self._feed, None  # after an error below, everything is read again
-        if feed and course is self._course:
+        is_reloaded = course is not self._course
+        if (
+            feed
+            and self._course
+            and (not is_reloaded or _shared_terms(course) == _shared_terms(self._course))
+        ):
             changed = feed.take()
         else:
             feed, changed = ChangeFeed(course), None
         gradebook = file_version(course.database_file) if course.database_file else None
-        if changed != set() or gradebook != self._gradebook or not gradebook:
+        is_changed = is_reloaded or changed != set()
+        if is_changed or gradebook != self._gradebook or not gradebook:
             records = open_records(course)
             marks = _read(records, self._marks, changed) if records else ClassMarks()
-            if changed != set() or marks != self._marks:
+            if is_changed or marks != self._marks:
                 self._marks = marks
         self._course, self._feed, self._gradebook = course, feed, gradebook
         return self._marks
 
 
+def _shared_terms(course: Course) -> object:
+    """All that the settings say about marks, apart from each assignment's `terms_of`."""
+    return policy_of(course), course.root, course.config.get("CourseDirectory", {})
+
+
 def _read(records: Records, old: ClassMarks, changed: set[str] | None) -> ClassMarks:
     """`changed` is the students to read again, or None for all."""
+    assignments = records.assignment_facts
     marks = ClassMarks(
-        maxima={name: facts.maximum for name, facts in records.assignment_facts.items()},
+        maxima={name: facts.maximum for name, facts in assignments.items()},
         deadlines=records.deadlines(),
         extensions=records.extensions(),
+        quizzes_revealed=frozenset(name for name, facts in assignments.items() if facts.quizzes_revealed),
     )
     altered = {name for name in marks.maxima | old.maxima if marks.terms_of(name) != old.terms_of(name)}
     if changed is None or (altered and records.policy.late_days):  # late days tie the assignments together
@@ -144,6 +163,29 @@ def _summaries(records: Records, students: list[str], assignments: set[str]) -> 
             found.setdefault(grade.student, {})[grade.assignment] = Summary.of(grade)
         records.forget_attempts()
     return found
+
+
+class OneStudent(NamedTuple):
+    """For a page that need not wait for the rest of the class."""
+
+    row: StudentRow
+    overview: Overview
+    records: Records
+
+
+def read_student(records: Records, student: str) -> OneStudent | None:
+    enrolled = records.book.student(student)
+    if not enrolled and id_problem(student):  # it may come from an address, and is the name of a folder
+        return None
+    overview = records.overview(student)
+    if not enrolled and not overview.grades:
+        return None
+    row = StudentRow(
+        id=student,
+        name=full_name(enrolled.first_name, enrolled.last_name) if enrolled else "",
+        work={name: Summary.of(grade) for name, grade in overview.grades.items()},
+    )
+    return OneStudent(row=row, overview=overview, records=records)
 
 
 def full_name(*parts: str | None) -> str:

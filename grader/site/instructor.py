@@ -91,7 +91,7 @@ class Extension(InstructorPage):
 
 class Count(InstructorPage):
     async def post(self, student: str, assignment: str) -> None:
-        await self.student_row(student)
+        await self.find_student(student)
         attempt_id = self.get_body_argument("attempt") or None
         await self.change(lambda edit: edit.count_attempt(assignment, student, attempt_id), [student])
         notice = "That attempt now counts." if attempt_id else "The course's rules choose the attempt again."

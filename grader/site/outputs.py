@@ -70,7 +70,7 @@ class ExportPage(InstructorPage):
         await self._show(export)
 
     async def _show(self, export: Export | None) -> None:
-        names = list((await self.class_marks()).maxima)
+        names = await self.built_assignments()
         self.page("staff/export.html", names=names, export=export, most_bytes=FORM_BYTES)
 
     def _export(self) -> Export:

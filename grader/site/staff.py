@@ -9,7 +9,7 @@ from grader.grading import change
 from grader.grading.problems import course_problems
 from grader.records import Edit, Flag
 from grader.site.base import Page, problem, query_string
-from grader.site.class_marks import ClassMarks, StudentRow, Summary, open_records
+from grader.site.class_marks import ClassMarks, OneStudent, StudentRow, Summary, open_records, read_student
 from grader.site.login import Route
 from grader.site.paging import ROWS, Paged, first_row, one_page, page_number
 from grader.site.roles import Role
@@ -70,13 +70,24 @@ class StaffPage(Page):
 
         return await self.site.writing(write)
 
-    async def student_row(self, student: str) -> StudentRow:
-        if row := (await self.class_marks()).students.get(student):
-            return row
+    async def find_student(self, student: str) -> OneStudent:
+        def read() -> OneStudent | None:
+            records = open_records(self.course)
+            return read_student(records, student) if records else None
+
+        if found := await self.read(read):
+            return found
         raise problem(404, f"There is no student {student!r} in this course.")
 
+    async def built_assignments(self) -> list[str]:
+        def read() -> list[str]:
+            records = open_records(self.course)
+            return list(records.assignments) if records else []
+
+        return await self.read(read)
+
     async def check_built(self, assignment: str) -> None:
-        if assignment not in (await self.class_marks()).maxima:
+        if assignment not in await self.built_assignments():
             raise problem(404, f"No assignment {assignment!r} has been built.")
 
     def course_problems(self) -> list[str]:

@@ -1,30 +1,20 @@
 """One student's marks, attempts and history, as staff see them."""
 
-from typing import Any
-
-from grader.records import Records
 from grader.site.base import problem
 from grader.site.login import Route
 from grader.site.roles import Role
 from grader.site.staff import StaffPage
-from grader.site.work import find_grade, find_work
+from grader.site.work import find_work
 
 
 class Student(StaffPage):
     section = "students"
 
     async def get(self, student: str) -> None:
-        row = await self.student_row(student)
-
-        def read() -> dict[str, Any]:
-            records = Records(self.course)
-            return {
-                "overview": records.overview(student),
-                "history": records.history(student),
-                "changes": records.changes(student=student),
-            }
-
-        self.page("staff/student.html", row=row, marks=await self.class_marks(), **await self.read(read))
+        row, overview, records = await self.find_student(student)
+        history = await self.read(lambda: records.history(student))
+        changes = await self.read(lambda: records.changes(student=student))
+        self.page("staff/student.html", row=row, overview=overview, history=history, changes=changes)
 
 
 class Submission(StaffPage):
@@ -33,16 +23,18 @@ class Submission(StaffPage):
     section = "students"
 
     async def get(self, student: str, assignment: str) -> None:
-        row = await self.student_row(student)
-        await self.check_built(assignment)
-        grade = await self.read(lambda: find_grade(Records(self.course), assignment, student))
+        row, overview, _ = await self.find_student(student)
+        if assignment not in overview.maxima:
+            raise problem(404, f"No assignment {assignment!r} has been built.")
+        grade = overview.grades.get(assignment)
         shown = grade and (grade.counted or grade.attempts[-1])
         if grade and (wanted := self.query("attempt")):
             shown = next((one for one in grade.attempts if one.attempt.id == wanted), None)
             if not shown:
                 raise problem(404, "There is no such attempt.")
-        marks = await self.class_marks()
-        self.page("staff/submission.html", row=row, name=assignment, marks=marks, grade=grade, shown=shown)
+        self.page(
+            "staff/submission.html", row=row, name=assignment, overview=overview, grade=grade, shown=shown
+        )
 
 
 class Feedback(StaffPage):
@@ -64,7 +56,7 @@ class Clear(StaffPage):
     role_to_change = Role.ASSISTANT
 
     async def post(self, student: str, assignment: str) -> None:
-        await self.student_row(student)
+        await self.find_student(student)
         flag_id = self.get_body_argument("flag")
         await self.change(lambda edit: edit.clear_attention(assignment, student, flag_id), [student])
         self.done(f"Cleared, for {student} on {assignment}.", self.came_from())
