@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import re
 import shutil
 import statistics
 import sys
@@ -18,9 +19,11 @@ from benchmarks.measure import parser_for, scratch_folder, timed
 from benchmarks.running_site import RunningSite, zipped
 from grader.authoring.release import generate
 from grader.authoring.simulate import Simulator
-from grader.course import Course
+from grader.course import CONFIG, Course
+from grader.grading.publishing import open_for_writing
 from grader.records import Records, State
 from grader.records.attempts import attempts_folder
+from grader.records.writer import record
 from grader.site import releases
 
 PATIENCE = 1200  # seconds
@@ -132,11 +135,24 @@ def copy_graded_work(course: Course, models: list[Path], students: list[str], as
             copy.mkdir(parents=True, exist_ok=True)
             for part in model.iterdir():
                 (copy / part.name).symlink_to(part)
+    for start in range(0, len(students), 250):
+        records = open_for_writing(course)
+        facts = records.facts(students=students[start : start + 250])
+        record(records.book, list(zip(facts, records.grades_from(facts), strict=True)))
+
+
+def marking_form(site: RunningSite, question: str) -> dict[str, str]:
+    """Gives no points to one of the question's answers."""
+    page = site.request("login-ines", f"{question}?show=all").text
+    fields = re.findall(r'name="(answer|version)" value="([^"]*)"', page)
+    return {**dict(fields), "mark": "0", "note": str(time.time())}
 
 
 def page_times(site: RunningSite, assignment: str, attempt: str) -> dict[str, float]:
     """The median of five requests for each page."""
     work = f"students/s0/{assignment}"
+    notebook = Records(Course.load(site.root)).assignments[assignment][0]
+    question = f"marking/{assignment}/{notebook.name}/{next(iter(notebook.points))}"
     pages = {
         "Student: assignments": ("s0", ""),
         "Student: one assignment": ("s0", f"assignments/{assignment}"),
@@ -151,6 +167,10 @@ def page_times(site: RunningSite, assignment: str, attempt: str) -> dict[str, fl
         "Staff: attention": ("ines", "staff/attention"),
         "Staff: changes": ("ines", "staff/changes"),
         "Staff: export form": ("ines", "staff/export"),
+        "Marking: progress": ("ines", "marking"),
+        "Marking: one assignment": ("ines", f"marking?assignment={assignment}"),
+        "Marking: one answer": ("ines", question),
+        "Marking: a question's answers": ("ines", f"{question}/list"),
     }
 
     def seconds(person: str, path: str, form: dict[str, str] | None = None) -> float:
@@ -159,8 +179,29 @@ def page_times(site: RunningSite, assignment: str, attempt: str) -> dict[str, fl
         return time.perf_counter() - started
 
     times = {"The first class page after a start": seconds("ines", "staff")}
+    settings = (site.root / CONFIG).read_text()
+
+    def configure(line: str) -> None:
+        (site.root / CONFIG).write_text(f"{settings}\n{line}\n")
+
+    configure("c.Grader.memory_mb = 999")
+    times["The first after a new memory limit"] = seconds("ines", "staff")
+    configure(f"c.Grader.deadlines = {{{assignment!r}: '2020-01-01 12:00'}}")
+    times["The first after a new deadline"] = seconds("ines", "staff")
+    configure("c.Grader.penalty_per_day = 0.15")
+    with ThreadPoolExecutor(1) as staff:
+        class_page = staff.submit(seconds, "ines", "staff")
+        meanwhile = [seconds("s0", "")]
+        while not class_page.done():
+            time.sleep(0.2)
+            meanwhile.append(seconds("s0", ""))
+    times["The first after a new late penalty"] = class_page.result()
+    times["A student's page meanwhile, at its slowest"] = max(meanwhile)
     for label, page in pages.items():
         times[label] = statistics.median(seconds(*page) for _ in range(5))
+    saves = [seconds("ines", question, marking_form(site, question)) for _ in range(5)]
+    times["Marking: save, and the next answer"] = statistics.median(saves)
+    configure("")
     return times
 
 
@@ -194,7 +235,7 @@ def register_copies(course: Course, assignment: str, names: list[str]) -> None:
 
 
 def stop_grading(site: RunningSite) -> None:
-    """The loop would otherwise spend minutes writing the copies into the gradebook and feedback/."""
+    """The loop would otherwise spend minutes writing the copies into feedback/."""
     server = psutil.Process(site.process.pid)
     wait_for(lambda: any("grader.site.grading_loop" in child.cmdline() for child in server.children()), 0.005)
     for child in server.children():
