@@ -120,7 +120,8 @@ def two_gradients(draw: Draw) -> tuple:
 ZEROS = (np.zeros(3), np.zeros(3))
 gradient_error = exercise(backprop.gradient_error)
 gradient_error.matches("matches the definition", two_gradients, points=1, rtol=1e-5, atol=2e-7)
-NEARLY_ZERO = examples(ZEROS, (0 * MATRIX, MATRIX), (VECTOR / 1e7, VECTOR[::-1] / 1e7))
+TINIEST = (np.array([1e-8, -1e-8, 1e-8, 1e-8]), np.array([1e-8, 1e-8, -1e-8, 1e-8]))
+NEARLY_ZERO = examples(ZEROS, (0 * MATRIX, MATRIX), (VECTOR / 1e7, VECTOR[::-1] / 1e7), TINIEST)
 gradient_error.matches("allows for zero and tiny gradients", NEARLY_ZERO, points=0.5, rtol=1e-4)
 
 

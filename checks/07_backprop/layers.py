@@ -144,9 +144,8 @@ def either_slope(f: Function, dH: np.ndarray, Z: np.ndarray) -> None:
 
 UPSTREAM_MASK = "You take ReLU's mask from the upstream gradient."
 WHO_IS_ON = "Whether a unit was on was settled in the forward pass. Gradients of either sign pass through it."
-upstream_mask = relu_backward.mistake(UPSTREAM_MASK, hint=WHO_IS_ON)
-upstream_mask(lambda dH, Z: dH * (dH > 0))
-upstream_mask(lambda dH, Z: dH * (dH > 0) * (Z > 0))
+relu_backward.mistake(UPSTREAM_MASK, hint=WHO_IS_ON)(lambda dH, Z: dH * (dH > 0))
+relu_backward.mistake("You block negative gradients.", hint=WHO_IS_ON)(lambda dH, Z: dH * (dH > 0) * (Z > 0))
 
 
 @relu_backward.mistake("Your mask is inverted.", hint="On which side of 0 is ReLU flat?")

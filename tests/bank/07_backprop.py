@@ -105,7 +105,7 @@ ANSWERS = {
         Right(relu("dZ = dH.copy()", "dZ[Z <= 0] = 0", "return dZ")),
         Right(relu("return [[d if z > 0 else 0 for d, z in zip(*rows)] for rows in zip(dH, Z)]")),
         Wrong(relu("return np.maximum(dH, 0)"), "mask from the upstream"),
-        Wrong(relu("return np.where((dH > 0) & (Z > 0), dH, 0)"), "mask from the upstream"),
+        Wrong(relu("return np.where((dH > 0) & (Z > 0), dH, 0)"), "negative gradients"),
         Wrong(relu("return (Z > 0).astype(float)"), "slope alone"),
         Wrong(relu("return dH * np.maximum(Z, 0)"), "value, not by its slope"),
         Wrong(relu("return Z * (dH > 0)"), "exchanged"),
@@ -170,6 +170,7 @@ ANSWERS = {
     ],
     "gradient_error": [
         Wrong(error(NORMS, "return 0 if np.allclose(analytic, numeric) else gap / (a + n)"), ""),
+        Wrong(error(NORMS, "return 0 if np.allclose([analytic, numeric], 0) else gap / (a + n)"), ""),
         Wrong(error(NORMS, "return 0 if analytic.sum() == numeric.sum() == 0 else gap / (a + n)"), ""),
         Wrong(
             error(NORMS, "size = np.linalg.norm(analytic + numeric)", "return gap / size if size else 0"),
