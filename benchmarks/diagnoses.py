@@ -112,9 +112,9 @@ def outcome(answer: Answer, verdict: Verdict) -> str:
     shown = {int(number) for number in re.findall(r"^line (\d+):", verdict.suspect_lines, re.MULTILINE)}
     if shown & answer.faulty_lines:
         return "the faulty line"
-    feeding = {int(number) for number in re.findall(r"^ +line (\d+):", verdict.suspect_lines, re.MULTILINE)}
-    if feeding & answer.faulty_lines:
-        return "the faulty line, as one that feeds another"
+    related = {int(number) for number in re.findall(r"^ +line (\d+):", verdict.suspect_lines, re.MULTILINE)}
+    if related & answer.faulty_lines:
+        return "the faulty line, as a related one"
     if shown:
         return "ANOTHER LINE" if answer.faulty_lines else "a line (none is labelled)"
     return "a symptom alone" if verdict.mistake else "no diagnosis"

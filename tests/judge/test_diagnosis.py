@@ -10,11 +10,14 @@ import numpy as np
 import pytest
 
 from grader.judge import Student, cases, diagnose_training, examples, exercise, expect, training
+from grader.judge.diagnosis import related
 from grader.judge.faults import CheckFault
 from grader.judge.local import local_student
 from grader.sandbox import calls, wire
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.limits import Confinement, Limits
+from grader.sandbox.search.flow import flow
+from grader.sandbox.search.program import Program
 from grader.sandbox.session import Session, Step
 
 CELLS = count()
@@ -205,10 +208,82 @@ def test_the_lines_that_feed_a_blamed_line_are_shown():
     assert not any("line 2:" in row for row in rows)
     source = "def f(x, n):\n    _, y = np.unique(x, return_inverse=True)\n    return y**n"
     rows = judged(power, source, ramps(6, 2)).suspect_lines.splitlines()
-    assert (rows[0], rows[-1]) == (
+    assert rows == [
         "line 3:  return y**n",
+        "which depends on",
         "  line 2:  _, y = np.unique(x, return_inverse=True)",
-    )
+    ]
+
+
+RELATED = """def f(x, n):
+    def half(v):
+        return v / 2
+    total, step = 0, 1
+    if n < 0:
+        return None
+    for v in x:
+        if v > 1:
+            total += step
+        elif v > 0:
+            total += half(v)
+        step = v
+    scale = 1 / n
+    result = total * scale
+    return result
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "sources", "affected"),
+    [
+        (11, [3, 4, 5, 7, 8, 9, 10], []),
+        (9, [4, 5, 7, 8, 10, 11, 12], []),  # a loop's earlier turn set `step`
+        (10, [5, 7, 8], [11]),
+        (13, [5], [14]),  # the only line that computes with `scale`
+        (14, [4, 5, 7, 8, 9, 10, 11, 13], []),
+    ],
+)
+def test_conditions_bodies_and_only_readers_are_related_to_a_line(line, sources, affected, monkeypatch):
+    monkeypatch.setattr(related, "MAX_RELATED", 9)
+    described = flow(Program(notebook(RELATED), "f", set()))
+    statements = [related.Statement(tuple(first), *rest) for first, *rest in described]
+    found = related.related_to([each.line for each in statements if each.number == line], statements)
+    assert [number for number, _ in found.sources] == sources
+    assert [number for number, _ in found.affected] == affected
+
+
+def test_a_wrong_condition_is_shown_when_an_edit_below_it_makes_up_for_it():
+    def both(x, y):
+        return np.abs(x), np.abs(y)
+
+    source = "def f(x, y):\n    if x < 0:\n        x = -x\n    elif y < 0:\n        y = -y\n    return x, y"
+    rows = [(x, y) for x in (-2.0, -1.0, 3.0) for y in (-5.0, -4.0, 6.0)]
+    assert "line 4:  elif y < 0:" in judged(both, source, rows).suspect_lines
+
+
+def test_values_are_not_matched_with_the_models_where_others_are_right_too():
+    check = make(power)
+    inputs = examples(*ramps(4, 2))
+    inputs.draw("seed")
+    check.holds("is a power", inputs, points=1)(lambda f, x, n: np.allclose(f(x, n), x**n))
+    source = "def f(x, n):\n    y = x**n\n    return np.sin(np.cos(np.tan(np.sinh(y))))"
+    assert not check.judge(local_student(notebook(source))).suspect_lines
+
+
+def test_a_zero_in_place_of_zeros_is_not_called_a_sum():
+    def zeros(x):
+        return 0 * x
+
+    assert "sum" not in judged(zeros, lambda x: 0.0, ramps(6)).mistake
+
+
+def test_a_label_of_zero_is_not_an_oddity():
+    def following(x):
+        return x + 1
+
+    rows = [(np.array([k % 2, 2 + k, 1 + 2 * k]),) for k in range(24)]
+    verdict = judged(following, lambda x: x + 1 + (x[0] % 2 == 0), rows)
+    assert "holds a zero" not in verdict.text("f")
 
 
 def test_no_line_is_blamed_for_a_value_that_could_not_be_followed():

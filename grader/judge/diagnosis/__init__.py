@@ -59,9 +59,13 @@ def diagnose(
 
 def _laid_out(finding: SearchResult) -> str:
     rows = [f"line {number}:  {text}" for number, text in finding.lines]
-    if finding.feeders:
-        rows.append("which uses values from" if len(rows) == 1 else "which use values from")
-        rows += [f"  line {number}:  {text}" for number, text in finding.feeders]
+    ending = "s" if len(rows) == 1 else ""
+    for heading, lines in (
+        (f"which depend{ending} on", finding.related.sources),
+        (f"which affect{ending}", finding.related.affected),
+    ):
+        if lines:
+            rows += [heading, *(f"  line {number}:  {text}" for number, text in lines)]
     return "\n".join(rows)
 
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from grader.judge.aspects import AspectResults, Interruption, Matches, mark
-from grader.judge.diagnosis.feeders import Statement, feeders
 from grader.judge.diagnosis.intermediates import Event, Line, suspects
 from grader.judge.diagnosis.probe import Probe, probe_of
+from grader.judge.diagnosis.related import Related, Statement, feeders, related_to
 from grader.judge.diagnosis.results import Result
 from grader.judge.faults import CheckFault
 from grader.judge.student import Function, Student, Unanswered, is_list_of
@@ -29,7 +29,6 @@ COMPARISON = 30  # and of comparing one result
 LARGEST_CASE = 100_000  # bytes; a larger one is a data set
 MAX_EDITS = 5000
 MAX_LINES = 3
-MAX_FEEDERS = 4
 MAX_STATEMENTS = 200
 MAX_PROMISING = 4
 UNEDITED = 0
@@ -44,7 +43,7 @@ class SearchResult:
     keeps_state: bool = False
     lines: list[Line] = field(default_factory=list)
     claim: str = ""  # what is known of the lines
-    feeders: list[Line] = field(default_factory=list)  # the earlier lines that they use, if those are few
+    related: Related = field(default_factory=Related)
 
 
 class GaveUp(Interruption):
@@ -63,8 +62,7 @@ def search(f: Function, tested: AspectResults, reference: Callable[..., Any]) ->
             pass
         finally:
             f.student.ask({"search": None})
-    earlier = feeders(searcher.finding.lines, searcher.statements)
-    return replace(searcher.finding, feeders=earlier if len(earlier) <= MAX_FEEDERS else [])
+    return replace(searcher.finding, related=related_to(searcher.finding.lines, searcher.statements))
 
 
 class Searcher:
@@ -85,7 +83,8 @@ class Searcher:
             return
         self.statements = self._statements()
         has_raised = any(self._f.seen[call].raised for call in probe.calls if call in self._f.seen)
-        events = [] if has_raised else self._events()
+        has_one_answer = isinstance(probe.aspect, Matches)  # else right values need not be the model's
+        events = self._events() if has_one_answer and not has_raised else []
         try:
             if not self._find(probe, earlier=[]):
                 self._find_two()
@@ -129,12 +128,8 @@ class Searcher:
             self._find(self._probe(f, tested), earlier=lines)
 
     def _statements(self) -> list[Statement]:
-        reply, found = self._ask("flow"), []
-        for item in reply[:MAX_STATEMENTS] if isinstance(reply, list) else []:
-            match item:
-                case [line, int(last), sets, reads] if is_list_of(str, sets) and is_list_of(str, reads):
-                    found.append(Statement(line=_line(line), last=last, sets=sets, reads=reads))
-        return found
+        reply = self._ask("flow")
+        return list(map(_statement, reply[:MAX_STATEMENTS])) if isinstance(reply, list) else []
 
     def _events(self) -> list[Event]:
         reply, found = self._ask("events"), []
@@ -250,6 +245,25 @@ def _line(item: Any) -> Line:
     raise GaveUp
 
 
+def _statement(item: Any) -> Statement:
+    match item:
+        case [line, int(last), sets, reads, bool(computes), loops, branches, guards]:
+            are_names = is_list_of(str, sets) and is_list_of(str, reads)
+            are_numbers = all(is_list_of(int, numbers) for numbers in (loops, branches, guards))
+            if are_names and are_numbers:
+                return Statement(
+                    line=_line(line),
+                    last=last,
+                    sets=sets,
+                    reads=reads,
+                    computes=computes,
+                    loops=loops,
+                    branches=branches,
+                    guards=guards,
+                )
+    raise GaveUp
+
+
 def _finding(earlier: list[Line], mended: list[Line], *, together: bool) -> SearchResult:
     lines = sorted({*earlier, *mended})
     if len(lines) == 1:
@@ -258,7 +272,7 @@ def _finding(earlier: list[Line], mended: list[Line], *, together: bool) -> Sear
         change = "Small changes to these lines"
     else:
         change = "A small change to one of these lines"
-    claim = f"{change} would make your function pass, though the cause may lie in a value that is used there:"
+    claim = f"{change} would make your function pass, though the cause may lie in a related line:"
     return SearchResult(lines=lines, claim=claim)
 
 

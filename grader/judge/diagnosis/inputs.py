@@ -63,7 +63,7 @@ def _of_numbers(name: str, values: np.ndarray) -> Iterator[str]:
         yield f"{name} is all zeros"
     else:
         yield f"{name} is not all zeros"
-    if sizes.size < values.size:
+    if sizes.size < values.size and values.dtype.kind != "i":  # among labels or indices, 0 is like any other
         yield f"{name} holds a zero"
     gaps = np.diff(np.sort(values))
     if not gaps.all():
@@ -94,7 +94,7 @@ def _of_array(name: str, array: np.ndarray) -> Iterator[str]:
             yield f"{name} has an axis of length 1"
     elif (np.diff(array.astype(float)) < 0).any():
         yield f"{name} is not in increasing order"
-    yield from _of_numbers(name, array.astype(float).ravel())
+    yield from _of_numbers(name, array.ravel() if array.dtype.kind == "i" else array.astype(float).ravel())
 
 
 def _of_proportions(name: str, rows: int, columns: int) -> list[str]:

@@ -269,7 +269,8 @@ def symptom_of(results: list[Result], *, fails_mostly: bool) -> Diagnosis | None
     if are_counts and len(returned) < ENOUGH_COUNTS:
         return None
     if not all(part.has_shape for part in parts):
-        return _first_that_fits(_OF_SHAPES, parts)
+        are_zeros = not any(part.expected.any() for part in parts)  # any sum, mean or slice of them is 0 too
+        return None if are_zeros else _first_that_fits(_OF_SHAPES, parts)
     # A few numbers, or one number over and over, can be related to the expected ones in many ways.
     if (
         min(_variety(part.yours[part.wrong] for part in parts), _variety(p.expected[p.wrong] for p in parts))

@@ -1,6 +1,5 @@
 """Tries edits to a student's function, in a forked copy of their process. It never learns what is expected."""
 
-import ast
 import contextlib
 import random
 import signal
@@ -16,8 +15,8 @@ import numpy as np
 
 from grader.sandbox import wire
 from grader.sandbox.outcomes import call_each
-from grader.sandbox.search import trace
 from grader.sandbox.search.adjustments import Adjust, variables_in
+from grader.sandbox.search.flow import flow
 from grader.sandbox.search.observation import Observation
 from grader.sandbox.search.program import Change, Endless, Program, Rewrite, compiled, hook_call
 from grader.sandbox.search.rounds import ADJUST, Edit, edits_of
@@ -72,7 +71,7 @@ class EditRunner:
         return work
 
     def flow(self) -> list[list[Any]]:
-        return trace.flow(self._program)
+        return flow(self._program)
 
     def events(self) -> list[list[Any]]:
         return self._seen.events()
@@ -155,11 +154,7 @@ class EditRunner:
         """For each edit, the number and the text of the lines that it changes."""
         found = []
         for number in numbers:
-            spots = [change.spot for change in self._edits[number].changes]
-            moves_out = (
-                len(spots) > 1 and isinstance(spots[0].node, ast.stmt) and spots[0].parent is spots[1].node
-            )
-            lines = sorted({spot.node.lineno for spot in (spots[:1] if moves_out else spots)})
+            lines = sorted({change.spot.node.lineno for change in self._edits[number].changes})
             found.append([list(self._program.lines[line - 1]) for line in lines])
         return found
 

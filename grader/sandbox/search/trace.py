@@ -42,15 +42,17 @@ def _items(expression: ast.expr | None) -> Iterator[ast.expr]:
         yield expression
 
 
-def _only_passes_on(node: ast.expr) -> bool:
+def only_passes_on(node: ast.expr) -> bool:
     """Whether an expression only names a variable, measures or converts one, or makes something empty."""
     match node:
         case ast.Name() | ast.List([]) | ast.Constant(0) | ast.Attribute(_, "shape"):
             return True
         case ast.Subscript(ast.Attribute(_, "shape")) | ast.UnaryOp(ast.Not(), ast.Name()):
             return True
+        case ast.Tuple(items):
+            return all(map(only_passes_on, items))
         case ast.Call(_, arguments, []) if called_name(node) in _PASS_ON:
-            return all(map(_only_passes_on, arguments))
+            return all(map(only_passes_on, arguments))
         case ast.Call(_, _, []):
             return called_name(node) in _BLANKS
     return False
@@ -69,41 +71,5 @@ def event(program: Program, statement: ast.stmt, item: ast.expr, value: Any) -> 
         reads += sets
     # Which entries a statement overwrites, or which way a test goes, cannot be told from the value.
     is_control = isinstance(statement, ast.If | ast.For) or not stores_whole
-    computes = is_partial or not _only_passes_on(item)
+    computes = is_partial or not only_passes_on(item)
     return [list(program.lines[statement.lineno - 1]), None if is_control else value, sets, reads, computes]
-
-
-def flow(program: Program) -> list[list[Any]]:
-    """For each statement: its first line, the number of its last, and the names that it sets and reads."""
-    found = []
-    for _, _, node in program.spots:
-        if not isinstance(node, ast.stmt) or isinstance(node, ast.FunctionDef) or is_hook(node):
-            continue
-        parts = [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
-        sets = [name for target in _targets(node) for name in _stored_in(target)]
-        reads = [name.id for part in parts for name in names_in(part)]
-        last = max([node.lineno, *(part.end_lineno or 0 for part in parts)])
-        found.append([list(program.lines[node.lineno - 1]), last, sets, reads])
-    return found
-
-
-def _targets(statement: ast.stmt) -> list[ast.expr]:
-    match statement:
-        case ast.Assign(targets):
-            return targets
-        case ast.AugAssign(target) | ast.AnnAssign(target) | ast.For(target):
-            return [target]
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name() as owner))):  # such as `items.append(x)`
-            return [owner]
-    return []
-
-
-def _stored_in(target: ast.expr) -> list[str]:
-    match target:
-        case ast.Name(name):
-            return [name]
-        case ast.Subscript(owner) | ast.Attribute(owner) | ast.Starred(owner):
-            return _stored_in(owner)
-        case ast.Tuple(items) | ast.List(items):
-            return [name for item in items for name in _stored_in(item)]
-    return []
