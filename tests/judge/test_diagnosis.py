@@ -262,12 +262,10 @@ def test_a_wrong_condition_is_shown_when_an_edit_below_it_makes_up_for_it():
 
 
 def test_values_are_not_matched_with_the_models_where_others_are_right_too():
-    check = make(power)
-    inputs = examples(*ramps(4, 2))
-    inputs.draw("seed")
-    check.holds("is a power", inputs, points=1)(lambda f, x, n: np.allclose(f(x, n), x**n))
-    source = "def f(x, n):\n    y = x**n\n    return np.sin(np.cos(np.tan(np.sinh(y))))"
-    assert not check.judge(local_student(notebook(source))).suspect_lines
+    batches.draw("seed")
+    check = make()
+    check.holds("sums", batches, points=1)(lambda f, dZ, *rest: np.allclose(f(dZ, *rest)[1], dZ.sum(axis=0)))
+    assert not check.judge(local_student(notebook(WRONG[-1][0]))).suspect_lines
 
 
 def test_a_zero_in_place_of_zeros_is_not_called_a_sum():
