@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grader.course import Course
 from grader.records import ChangeFeed, Flag, Key, Overview, Records, SubmissionGrade, course_total, id_problem
 from grader.records.deadlines import policy_of
+from grader.records.facts import AssignmentFacts
 from grader.site.versions import Version, file_version
 
 BATCH = 250  # students whose grades are in memory whole at one time
@@ -73,18 +74,11 @@ class StudentRow(NamedTuple):
 class ClassMarks:
     """Once it is read it never changes, so a page can be made from it in any thread."""
 
-    maxima: dict[str, float] = field(default_factory=dict)  # of each built assignment
+    assignments: dict[str, AssignmentFacts] = field(default_factory=dict)  # those that are built
+    maxima: dict[str, float] = field(default_factory=dict)
     deadlines: dict[str, datetime | None] = field(default_factory=dict)
     extensions: dict[Key, timedelta] = field(default_factory=dict)
-    quizzes_revealed: frozenset[str] = frozenset()  # the assignments, for it bears on which attempt counts
     students: dict[str, StudentRow] = field(default_factory=dict)
-
-    def terms_of(self, assignment: str) -> tuple[float | None, datetime | None, bool]:
-        return (
-            self.maxima.get(assignment),
-            self.deadlines.get(assignment),
-            assignment in self.quizzes_revealed,
-        )
 
 
 class ClassCache:
@@ -102,11 +96,9 @@ class ClassCache:
     def _refresh(self, course: Course) -> ClassMarks:
         feed, self._feed = self._feed, None  # after an error below, everything is read again
         is_reloaded = course is not self._course
-        if (
-            feed
-            and self._course
-            and (not is_reloaded or _shared_terms(course) == _shared_terms(self._course))
-        ):
+        if is_reloaded and self._course and _shared_terms(course) != _shared_terms(self._course):
+            feed = None
+        if feed:
             changed = feed.take()
         else:
             feed, changed = ChangeFeed(course), None
@@ -122,7 +114,7 @@ class ClassCache:
 
 
 def _shared_terms(course: Course) -> object:
-    """All that the settings say about marks, apart from each assignment's `terms_of`."""
+    """All that the settings say about marks, apart from what is in each assignment's facts."""
     return policy_of(course), course.root, course.config.get("CourseDirectory", {})
 
 
@@ -130,12 +122,14 @@ def _read(records: Records, old: ClassMarks, changed: set[str] | None) -> ClassM
     """`changed` is the students to read again, or None for all."""
     assignments = records.assignment_facts
     marks = ClassMarks(
+        assignments=assignments,
         maxima={name: facts.maximum for name, facts in assignments.items()},
         deadlines=records.deadlines(),
         extensions=records.extensions(),
-        quizzes_revealed=frozenset(name for name, facts in assignments.items() if facts.quizzes_revealed),
     )
-    altered = {name for name in marks.maxima | old.maxima if marks.terms_of(name) != old.terms_of(name)}
+    altered = {
+        name for name in assignments | old.assignments if assignments.get(name) != old.assignments.get(name)
+    }
     if changed is None or (altered and records.policy.late_days):  # late days tie the assignments together
         altered, changed = {*marks.maxima, *old.maxima}, set()
     names = {row.id: full_name(row.first_name, row.last_name) for row in records.students().values()}

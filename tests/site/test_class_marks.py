@@ -9,7 +9,7 @@ from grader.common.files import Tree
 from grader.common.times import now
 from grader.course import Course
 from grader.grading import change
-from grader.records import Records, receive, student_details, submission_rows
+from grader.records import Records, receive, schema, student_details, submission_rows
 from grader.site.class_marks import ClassCache, read_student
 from tests.courses import RIGHT
 
@@ -50,6 +50,9 @@ def test_each_kind_of_change_shows_at_once(graded, tmp_path, late_days):
     with change(course, by="ines", students=[]) as edit:
         edit.enrol({"bob": student_details("Bob", "Ng", None, None)})
     assert current().students["bob"].name == "Bob Ng"
+    with Records(course).book.writing() as db:  # as stock nbgrader would, which announces nothing
+        db.execute(schema.grade_cell.update().values(max_score=schema.grade_cell.c.max_score / 10))
+    assert current().students["ada"].work["plain"].attention  # the mark by hand is now over the maximum
     receive(course, "plain", "cleo", Tree({"plain.ipynb": b"{}"}))
     assert current().students["cleo"].total is None
     for student, row in current().students.items():
