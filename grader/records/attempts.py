@@ -139,7 +139,7 @@ def _dump_receipt(attempt: Attempt) -> bytes:
 
 
 def _read_json(folder: Path | str, name: str) -> Any:
-    with open(f"{folder}/{name}", "rb") as file:  # noqa: PTH123 - a Path would cost more than the reading
+    with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 - a Path would cost more than the reading
         return json.loads(file.read())
 
 
