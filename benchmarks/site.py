@@ -164,12 +164,14 @@ def page_times(site: RunningSite, assignment: str, attempt: str) -> dict[str, fl
         "Staff: students, sorted": ("ines", "staff/students?sort=/total"),
         "Staff: one student": ("ines", "staff/students/s0"),
         "Staff: one submission": ("ines", f"staff/{work}"),
+        "Staff: its feedback": ("ines", f"staff/{work}/attempts/{attempt}/feedback"),
         "Staff: attention": ("ines", "staff/attention"),
         "Staff: changes": ("ines", "staff/changes"),
         "Staff: export form": ("ines", "staff/export"),
         "Marking: progress": ("ines", "marking"),
         "Marking: one assignment": ("ines", f"marking?assignment={assignment}"),
         "Marking: one answer": ("ines", question),
+        "Marking: its mark scheme": ("ines", f"{question}/scheme"),
         "Marking: a question's answers": ("ines", f"{question}/list"),
     }
 
