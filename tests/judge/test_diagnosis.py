@@ -3,6 +3,7 @@
 import copy
 import linecache
 import re
+import sys
 import textwrap
 from itertools import count
 
@@ -352,6 +353,12 @@ def test_the_search_works_in_the_sandbox_and_survives_an_edit_that_never_ends(ch
                 verdict = check.judge(Student("s", lambda request: session.ask(request, budget)))
             assert not verdict.attention
     assert verdict.suspect_lines == "line 3:  db = dZ.mean(axis=0)"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit on memory needs /proc")
+def test_an_edit_that_makes_a_huge_array_does_not_end_the_search():
+    source = "def f(x, n):\n    np.random.normal(size=np.minimum([12000, 12000], 2))\n    return x**n - x[0]"
+    assert "line 3:" in judged(power, source, ramps(6, 2)).suspect_lines
 
 
 def test_a_typo_in_an_identity_is_not_the_students_fault(check):

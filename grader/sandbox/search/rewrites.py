@@ -157,6 +157,9 @@ def _others(node: ast.AST, functions: list[str]) -> Iterator[ast.AST]:
                 yield from (but(node, op=other) for other in (ast.MatMult(), ast.Sub()))
                 if isinstance(right, ast.Constant):
                     yield but(node, op=ast.Pow())
+            if isinstance(operator, ast.MatMult) and isinstance(right, ast.Attribute) and right.attr == "T":
+                yield ast.BinOp(left, ast.Mult(), right.value)
+                yield ast.Call(ast.Attribute(_name("np"), "outer", ast.Load()), [left, right.value], [])
             if isinstance(operator, ast.BitXor):
                 yield but(node, op=ast.Pow())
             if isinstance(left, ast.BinOp):  # brackets in the wrong place

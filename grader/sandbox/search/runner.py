@@ -1,11 +1,8 @@
 """Tries edits to a student's function, in a forked copy of their process. It never learns what is expected."""
 
 import contextlib
-import random
 import signal
 import sys
-import time
-import warnings
 import zlib
 from collections.abc import Callable, Iterator, Set
 from types import CodeType
@@ -16,7 +13,9 @@ import numpy as np
 from grader.sandbox import wire
 from grader.sandbox.outcomes import call_each
 from grader.sandbox.search.adjustments import Adjust, variables_in
+from grader.sandbox.search.arguments import maker_of
 from grader.sandbox.search.flow import flow
+from grader.sandbox.search.isolation import isolate
 from grader.sandbox.search.observation import Observation
 from grader.sandbox.search.program import Change, Endless, Program, Rewrite, compiled, hook_call
 from grader.sandbox.search.rounds import ADJUST, Edit, edits_of
@@ -24,22 +23,13 @@ from grader.sandbox.search.switches import can_switch, switched
 
 WRITING = 25  # the work of writing one rewrite into the program
 PATIENCE = 0.02  # CPU-seconds; a screening call that outlasts one such period is taken to be endless
-_CHANGES_FILES = (
-    "os.remove",
-    "os.rename",
-    "os.mkdir",
-    "os.rmdir",
-    "os.system",
-    "os.fork",
-    "subprocess.Popen",
-)
 
 
 class EditRunner:
     """Work is counted in units of roughly a microsecond, from counts alone, so that a search is reproducible."""
 
     def __init__(self, namespace: dict[str, Any], name: str, graded: Set[str]) -> None:
-        _isolate()
+        isolate()
         self._program = Program(namespace, name, graded)
         self._namespace = namespace
         self._edits = [Edit([])]
@@ -126,7 +116,7 @@ class EditRunner:
         self._defined = None
         try:
             self._is_overdue, self._is_screening = False, True
-            result = code and read(self._program.define(code)(*wire.decode_trusted(case)))
+            result = code and read(self._program.define(code)(*maker_of(case)()))
         except (Exception, SystemExit, Endless):
             result = None
         self._is_screening = False
@@ -181,18 +171,3 @@ def _is_void(result: Any) -> bool:
     if isinstance(result, list):
         return any(map(_is_void, result[:8]))
     return result is None or (isinstance(result, np.ndarray | float) and bool(np.isnan(result).any()))
-
-
-def _isolate() -> None:
-    """Make this copy quick and repeatable, and keep it from the files, which it shares with the notebook."""
-
-    def refuse_writing(event: str, arguments: tuple[Any, ...]) -> None:
-        writes = event == "open" and isinstance(arguments[1], str) and not set(arguments[1]) <= set("rbt")
-        if writes or event in _CHANGES_FILES:
-            raise PermissionError(event)
-
-    sys.addaudithook(refuse_writing)
-    time.sleep = lambda seconds: None
-    random.seed(0)  # forking has reseeded it from the system
-    np.seterr(all="ignore")
-    warnings.simplefilter("ignore")
