@@ -37,7 +37,8 @@ def id_problem(student: str) -> str:
 
 def _refuse_if_over_limits(attempts: Attempts, received: datetime) -> None:
     settings, kept = attempts.course.settings, attempts.kept
-    recent = [attempt for attempt in kept if timedelta() <= received - attempt.arrived < timedelta(minutes=1)]
+    # Of those that are sent at once, a later one may have been kept first.
+    recent = [attempt for attempt in kept if abs(received - attempt.arrived) < timedelta(minutes=1)]
     if len(recent) >= settings.submissions_per_minute:
         raise Refusal(
             f"The limit is {settings.submissions_per_minute} submissions a minute. Wait, then submit again."

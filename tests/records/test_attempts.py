@@ -2,10 +2,15 @@
 
 import re
 import shutil
+from datetime import timedelta
 
 import pytest
 
 from grader.authoring import cells
+from grader.common.files import Tree
+from grader.common.times import now
+from grader.course import Course
+from grader.records import Refusal, receive
 from tests.courses import RIGHT, answer_cell, plain_test
 from tests.intake import edits
 from tests.term.files import work
@@ -24,6 +29,14 @@ def send(course, student, at, *, right=3, colour="B", **answers):
 
 def shown(course, student, assignment="judged"):
     return re.search(r'class="score">([^<]*)', course.feedback(student, assignment))[1]
+
+
+def test_the_limit_for_a_minute_holds_in_whichever_order_submissions_are_kept(course):
+    course.configure("c.Grader.submissions_per_minute = 1")
+    loaded, moment = Course.load(course.root), now()
+    receive(loaded, "judged", "ada", Tree({"a.txt": b"1"}), received=moment)
+    with pytest.raises(Refusal, match="a minute"):
+        receive(loaded, "judged", "ada", Tree({"a.txt": b"2"}), received=moment - timedelta(milliseconds=1))
 
 
 def test_a_deleted_deadline_is_gone(course):
