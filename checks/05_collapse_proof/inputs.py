@@ -33,6 +33,8 @@ STACKS = [
     fixed_layers(2, 3, 2) + [(np.eye(2), np.ones(2)), (np.diag([1.0, 0.0]), np.zeros(2))],
     [(100 * W, 100 * b) for W, b in fixed_layers(2, 3, 2)],
     fixed_layers(2, 4, 3, 5, dtype=int),
+    [(W, b / 4) for W, b in fixed_layers(2, 3, 2, dtype=int)],  # adding these biases in place fails
+    [(W / 4, b) for W, b in fixed_layers(2, 3, 2, dtype=int)],
     fixed_layers(2, 3, dtype=int) + [(W / 4, b / 4) for W, b in fixed_layers(3, 3, 3)],
     [(W / 2, b) for W, b in fixed_layers(3, 2, 4, 3, 2, 3, 4, 2, 3, 2, 4, 3, 2)],
 ]

@@ -77,8 +77,12 @@ ring_feature.leaves_open("any feature that separates the classes")
     "one threshold separates the disc from the ring", examples((np.vstack([DISC, RING]),)), points=1
 )
 def separates(f: Function, X: np.ndarray) -> None:
-    feature, of_fewer = f.each([(X,), (X[::-5],)])
-    require(close(of_fewer, feature[::-5]), "A point's feature changed with the other rows of its batch.")
+    parts = [slice(None, None, -5), slice(0, len(DISC), 7), slice(len(DISC), None, 7)]
+    feature, *of_parts = f.each([(X,), *((X[part],) for part in parts)])
+    require(
+        close(of_parts, [feature[part] for part in parts]),
+        "A point's feature changed with the other rows of its batch.",
+    )
     in_disc, in_ring = np.split(feature, [len(DISC)])
     require(
         in_disc.max() < in_ring.min() or in_ring.max() < in_disc.min(),

@@ -301,6 +301,7 @@ ANSWERS = {
         Wrong(ring("return X.sum(axis=1) ** 2"), ""),
         Wrong(ring("return np.arctan2(X[:, 1], X[:, 0])"), ""),
         Wrong(ring("return np.linalg.norm(X)"), ""),
+        Wrong(ring("return np.hypot(*X.T) / np.hypot(*X.T).max()"), ""),
         Wrong(ring("return np.zeros(len(X))"), ""),
         Wrong(ring("return np.full(len(X), len(X))"), ""),
         Wrong(ring("return np.linalg.norm(X, axis=1) > 1.6"), ""),
