@@ -46,6 +46,30 @@ def _loose_parts(figure: Any) -> Iterator[Any]:
         yield from filter(None, [axes, axes.get_legend(), *axes.texts, *axes.tables, *axes.child_axes])
 
 
+class _Sheet(io.RawIOBase):
+    """A file that looks at the renderer's pixels where they are. Each copy would cost a tenth of the drawing."""
+
+    pixels = np.empty((0, 0, 4), np.uint8)
+
+    def write(self, data: Any) -> int:
+        self.pixels = np.asarray(data)
+        return self.pixels.size
+
+
+def _cropped(pixels: np.ndarray, padding: int) -> np.ndarray | None:
+    """None if the sheet is blank, or is inked up to its edge."""
+    colours = pixels.view(np.uint32)[:, :, 0]
+    is_inked = colours != colours[2, 2]
+    spans = []
+    for axis in (1, 0):
+        lines = is_inked.any(axis=axis)
+        inked = np.flatnonzero(lines)
+        if not inked.size or inked[0] < padding or inked[-1] + padding >= len(lines):
+            return None
+        spans.append(slice(inked[0] - padding, inked[-1] + 1 + padding))
+    return pixels[tuple(spans)]
+
+
 def _drawn_once(figure: Any) -> str | None:
     """Matplotlib crops a figure by laying it out three times. Draw it on a wider sheet, and crop the pixels.
 
@@ -53,35 +77,31 @@ def _drawn_once(figure: Any) -> str | None:
     """
     from matplotlib.layout_engine import PlaceHolderLayoutEngine
     from matplotlib.transforms import Bbox
-    from PIL import Image, ImageChops
+    from PIL import Image
 
     size, dpi = figure.get_size_inches(), figure.dpi
     margin = np.ceil(_MARGIN * size * dpi)
     width, height = map(int, np.ceil(size * dpi) + 2 * margin)
     sheet = Bbox.from_bounds(-margin[0] / dpi, -margin[1] / dpi, (width + 0.01) / dpi, (height + 0.01) / dpi)
-    engine, pixels = figure.get_layout_engine(), io.BytesIO()
+    engine, file = figure.get_layout_engine(), _Sheet()
     if isinstance(engine, PlaceHolderLayoutEngine):  # left by `tight_layout`, it would cost a second drawing
         figure.set_layout_engine(None)
     try:
         colours = {"facecolor": figure.get_facecolor(), "edgecolor": figure.get_edgecolor()}
-        figure.canvas.print_figure(pixels, format="rgba", dpi=dpi, bbox_inches=sheet, **colours)
+        figure.canvas.print_figure(file, format="rgba", dpi=dpi, bbox_inches=sheet, **colours)
     finally:
         if isinstance(engine, PlaceHolderLayoutEngine):
             figure.set_layout_engine(engine)
     reach = sheet.transformed(figure.dpi_scale_trans)
     corners = [point for part in _loose_parts(figure) for point in part.get_window_extent().get_points()]
     is_opaque = figure.get_facecolor()[3] == 1
-    if not is_opaque or pixels.tell() != 4 * width * height or reach.count_contains(corners) < len(corners):
+    is_whole = file.pixels.shape == (height, width, 4) and reach.count_contains(corners) == len(corners)
+    cropped = _cropped(file.pixels, int(_PADDING_INCHES * dpi)) if is_opaque and is_whole else None
+    if cropped is None:
         return None
-    image = Image.frombuffer("RGBA", (width, height), pixels.getvalue()).convert("RGB")
-    box = ImageChops.difference(image, Image.new("RGB", image.size, image.getpixel((2, 2)))).getbbox()
-    padding = int(_PADDING_INCHES * dpi)
-    if not box or min(box[0], box[1], width - box[2], height - box[3]) < padding:
-        return None
-    file = io.BytesIO()
-    cropped = image.crop((box[0] - padding, box[1] - padding, box[2] + padding, box[3] + padding))
-    cropped.save(file, "png", compress_level=1)
-    return base64.b64encode(file.getvalue()).decode()
+    png = io.BytesIO()
+    Image.fromarray(np.ascontiguousarray(cropped)).convert("RGB").save(png, "png", compress_level=1)
+    return base64.b64encode(png.getvalue()).decode()
 
 
 def spare_repeated_work() -> None:
