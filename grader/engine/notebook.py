@@ -13,6 +13,7 @@ from grader.engine import shown
 from grader.engine.job import Executed as Executed
 from grader.engine.job import Job as Job
 from grader.engine.run import Run as Run
+from grader.engine.stored import original_of
 from grader.engine.stored import stored_cell as stored_cell
 from grader.judge.check import Check
 from grader.sandbox.launcher import Sandbox
@@ -49,8 +50,9 @@ def _as_students_have_it(job: Job, marked: Run) -> Job:
     return replace(job, released=released, cells=cells, files=files, public_files=None)
 
 
-def _key(job: Job, trace: shown.Trace) -> tuple[str, ...]:
-    return (job.released.assignment, job.released.name, trace.original.id) if trace.original else ()
+def _key(job: Job, position: int) -> tuple[str, ...]:
+    original = original_of(job.released, job.cells[position])
+    return (job.released.assignment, job.released.name, original.id) if original else ()
 
 
 def _run_visible_lines(
@@ -66,21 +68,23 @@ def _run_visible_lines(
             trace = clean.traces[position]
             shown.clear(marked.traces[position], trace)
             if trace.original:
-                shown.remember_clean(_key(job, trace), trace.ran)
+                shown.remember_clean(_key(job, position), trace.ran)
         return session.new_files() if job.has_sequel else {}
 
 
 def grade_notebook(job: Job, sandbox: Sandbox, find_check: Callable[[CheckName], Check]) -> Executed:
     """A fault of the machine raises `OSError` or `GraderError`, so that no mark comes of it."""
+    drawn = {position for position in range(len(job.cells)) if shown.is_recurring(_key(job, position))}
     with open_session(job, sandbox) as session:
-        run = Run(job, session, find_check)
+        run = Run(job, session, find_check, drawn)
         cells = [run.cell(position, cell) for position, cell in enumerate(job.cells)]
         new_files = session.new_files()
     wanted = []
     for position, trace in run.traces.items():
         if not trace.has_something_to_show(with_set_up_text=job.released.has_plain_tests):
             continue
-        if not trace.has_display and shown.is_known_clean(_key(job, trace), trace.ran):
+        is_complete = position in drawn or not trace.has_display
+        if is_complete and shown.is_known_clean(_key(job, position), trace.ran):
             shown.clear(trace, trace)
         else:
             wanted.append(position)

@@ -1,7 +1,7 @@
 """Runs and marks a notebook's cells, one at a time, in one session."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -37,14 +37,14 @@ def _reads_figures(source: str) -> bool:
 
 
 class Run:
-    """A second run, for what may be shown, has no `find_check`, and needs the figures of the `drawn` cells only."""
+    """A second run, for what may be shown, has no `find_check`. The `drawn` cells' figures are always drawn."""
 
     def __init__(
         self,
         job: Job,
         session: Session,
         find_check: Callable[[CheckName], Check] | None,
-        drawn: set[int] | None = None,
+        drawn: Collection[int] = (),
     ) -> None:
         self.job, self.session, self.find_check = job, session, find_check
         self.result = NotebookResult()
@@ -119,12 +119,13 @@ class Run:
         )
 
     def _must_draw(self, position: int, step: Step) -> bool:
-        """Each figure is drawn once, in the run whose output is shown, unless a mark could depend on it."""
-        if self._drawn is not None:
-            is_shown = position in self._drawn
-        else:  # a figure that cannot be drawn fails its test
-            is_shown = self.is_public or step.file.startswith(TEST_FILE) or step.file not in self._sources
-        return is_shown or position < self._last_look_at_figures
+        """A figure is drawn in the run whose output is shown, and wherever a mark could depend on it."""
+        if position in self._drawn or position < self._last_look_at_figures:
+            return True
+        if self.find_check is None:
+            return False
+        # A figure that cannot be drawn fails its test.
+        return self.is_public or step.file.startswith(TEST_FILE) or step.file not in self._sources
 
     def _is_instructors(self, cell: RepairedCell) -> bool:
         original = original_of(self.job.released, cell)

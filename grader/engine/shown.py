@@ -15,6 +15,7 @@ from grader.sandbox.replies import Ran
 
 _REMEMBERED = 4  # for each cell. Choosing among them is all that code which holds a secret can do.
 _clean_outcomes: dict[tuple[str, ...], deque[str]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+_recurring: set[tuple[str, ...]] = set()  # the cells whose latest second run gave nothing new
 
 
 def _outcome(ran: Ran) -> str:
@@ -23,8 +24,17 @@ def _outcome(ran: Ran) -> str:
 
 def remember_clean(cell: tuple[str, ...], ran: Ran) -> None:
     """Note what one of the released cells gave in a second run."""
-    if (outcome := _outcome(ran)) not in _clean_outcomes[cell]:
+    outcome = _outcome(ran)
+    if outcome in _clean_outcomes[cell]:
+        _recurring.add(cell)
+    else:
+        _recurring.discard(cell)
         _clean_outcomes[cell].append(outcome)
+
+
+def is_recurring(cell: tuple[str, ...]) -> bool:
+    """If so, its figures are worth drawing in the marked run: a known picture spares the second run."""
+    return cell in _recurring
 
 
 def is_known_clean(cell: tuple[str, ...], ran: Ran) -> bool:

@@ -6,6 +6,7 @@ import io
 import pytest
 from PIL import Image
 
+from grader.engine import notebook
 from tests.idioms.bench import bench_for
 from tests.idioms.writing import RIGHT, WRONG, Answer, Check, Given, case
 
@@ -109,6 +110,22 @@ def test_a_figure_after_a_hidden_test_is_drawn_with_all_that_sticks_out(bench):
     assert 540 < plain < 600
     assert width("plt.legend(loc=(1.1, 0))") > plain + 80
     assert width("plt.legend(loc=(2, 0))") > plain + 500
+
+
+def test_a_known_figure_spares_the_second_run_and_one_that_holds_a_secret_does_not(bench, monkeypatch):
+    sessions, open_session = [], notebook.open_session
+    monkeypatch.setattr(notebook, "open_session", lambda *given: sessions.append(1) or open_session(*given))
+
+    def drawn(source):
+        sessions.clear()
+        outcome = bench.grade(COURSE, {TRIPLE: SPY.format("3 * n"), LATER: source})
+        return picture(outcome.cells[LATER]).tobytes(), len(sessions)
+
+    honest = "plt.bar([0], [1]);"
+    (first, runs), _, again = drawn(honest), drawn(honest), drawn(honest)
+    assert runs == 2
+    assert again == (first, 1)
+    assert drawn("plt.bar([0], [max(seen)]);") == (first, 2)
 
 
 def test_a_stopped_cell_keeps_its_saved_output_with_a_label(bench):
