@@ -21,6 +21,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 MAX_TRIPS = 20_000
 REJECTS_RIGHT = "Your property rejects a right implementation."
 MISSES_BUG = "Your property lets a planted bug through."
+LOOPHOLES = {
+    "unasserted": "A property can only fail by raising an error. This line's result is never asserted:",
+    "tuple": "This line asserts a tuple, which is always true. Move the message out of the brackets:",
+    "either": "This assertion passes as soon as one side of `or` holds, whatever the other side is:",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +102,7 @@ class PropertyExercise(Check):
         if not self._bugs:
             raise ValueError(f"{self.name} has no planted bug. Add one with @{self.name}.bug(label).")
         try:
-            rejections = self._rejections(student)
+            rejections, loophole = self._rejections(student)
         except Unanswered as error:
             return Verdict(0.0, self.points, detail=str(error))
         except Stopped as error:
@@ -106,15 +111,15 @@ class PropertyExercise(Check):
             return self._too_strict(rejected, rejections[rejected[0]])
         missed = [bug for bug in self._bugs if bug not in rejections]
         caught = [bug for bug in self._bugs if bug in rejections]
-        return Verdict(
+        verdict = Verdict(
             earned=self.points * (len(caught) / len(self._bugs)),
             possible=self.points,
             passed=["accepts every right implementation", *(f"catches: {bug.label}" for bug in caught)],
             failed=[f"misses: {bug.label}" for bug in missed],
-            mistake=MISSES_BUG if missed else "",
-            hint=" ".join(dict.fromkeys(bug.hint for bug in missed if bug.hint)),
-            listed=bool(missed),
         )
+        if missed:
+            _explain_misses(verdict, missed, loophole)
+        return verdict
 
     def _too_strict(self, rejected: list[Implementation], rejection: list[str]) -> Verdict:
         kind, message, line, example = (text[:600].strip() for text in rejection)
@@ -137,8 +142,8 @@ class PropertyExercise(Check):
             listed=True,
         )
 
-    def _rejections(self, student: Student) -> dict[Implementation, list[str]]:
-        """Why the property rejected each implementation that it did."""
+    def _rejections(self, student: Student) -> tuple[dict[Implementation, list[str]], Any]:
+        """Why the property rejected each implementation that it did, and the loophole that was seen in it."""
         order = [*self._right, *self._bugs]
         secrets.SystemRandom().shuffle(order)  # so that only its behaviour can tell what each one is
         reply = student.ask(
@@ -162,7 +167,8 @@ class PropertyExercise(Check):
                     case {"rejections": list(found)} if len(found) == len(order) and all(
                         map(_is_rejection, found)
                     ):
-                        return {each: why for each, why in zip(order, found, strict=True) if why}
+                        rejections = {each: why for each, why in zip(order, found, strict=True) if why}
+                        return rejections, reply.get("loophole")
                     case _:
                         raise Stopped.garbled()
                 if outcomes is None:
@@ -170,6 +176,17 @@ class PropertyExercise(Check):
                 reply = student.ask({"resume": outcomes})
         student.ask({"resume": None})
         raise Stopped("Your property asks too much of the implementations. Use fewer or smaller inputs.")
+
+
+def _explain_misses(verdict: Verdict, missed: list[Implementation], loophole: Any) -> None:
+    """The bugs' hints guess at a weak claim or tame inputs, so they give way to a loophole that was seen."""
+    verdict.mistake, verdict.listed = MISSES_BUG, True
+    match loophole:
+        case [str(kind), int(number), str(text)] if kind in LOOPHOLES:
+            verdict.clues = [LOOPHOLES[kind]]
+            verdict.suspect_lines = f"line {number}:  {' '.join(text[:200].split())}"
+        case _:
+            verdict.hint = " ".join(dict.fromkeys(bug.hint for bug in missed if bug.hint))
 
 
 def _is_call(item: Any, count: int) -> bool:

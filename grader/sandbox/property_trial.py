@@ -12,6 +12,7 @@ import numpy as np
 
 from grader.sandbox import wire
 from grader.sandbox.drawing import without_local_constants
+from grader.sandbox.loopholes import first_loophole
 from grader.sandbox.outcomes import describe_error
 from grader.sandbox.relay import side_by_side
 from grader.sandbox.search.program import code_of, global_names
@@ -29,7 +30,7 @@ def try_all(function: Any, request: dict[str, Any], implementations: Implementat
         rejections = _replay(function.hypothesis.inner_test, request["drawn"], implementations)
     if rejections is None:
         rejections = _draw(function, request["examples"], implementations)
-    return {"rejections": rejections}
+    return {"rejections": rejections, "loophole": first_loophole(function)}
 
 
 def _has_strategies(function: Any, given: dict[str, str]) -> bool:

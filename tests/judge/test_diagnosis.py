@@ -402,3 +402,44 @@ def test_training_that_misses_its_target(weight, on_training, held_out, found):
     assert diagnose_training(parameters=[np.full(2, weight)], **scores) == found
     as_losses = {name: 1 - score for name, score in scores.items()}
     assert diagnose_training(parameters=[np.full(2, weight)], **as_losses) == found
+
+
+def suspects_beside(helper, source, check):
+    namespace = notebook(helper)
+    file = f"{calls.CELL_FILE}{next(CELLS)}>"
+    linecache.cache[file] = len(source), None, source.splitlines(True), file
+    exec(compile(source, file, "exec"), namespace)
+    return check.judge(local_student(namespace)).suspect_lines
+
+
+def test_a_helper_in_another_cell_is_blamed_only_if_no_own_line_would_do(check):
+    negated = "def total(dZ):\n    db = -dZ.sum(axis=0)\n    return db"
+    lines = suspects_beside(negated, function(DW, "db = total(dZ)", RETURN), check)
+    assert lines.startswith("line 3:  db = total(dZ)")
+    assert "sum" not in lines
+    largest = "def total(dZ):\n    return dZ.max(axis=0)"
+    lines = suspects_beside(largest, function(DW, "db = total(dZ)", RETURN), check)
+    assert lines == "in another cell:  return dZ.max(axis=0)"
+
+
+def test_two_functions_variables_of_one_name_are_not_related(check):
+    helper = "def weights(db, X, scale):\n    return scale * db.T @ X"
+    source = function("db = dZ.mean(axis=0)", "return weights(dZ, X, scale), db")
+    late_helper = f"{source}\n{helper}"
+    lines = check.judge(local_student(notebook(late_helper))).suspect_lines
+    assert (
+        lines == "line 2:  db = dZ.mean(axis=0)\nwhich affects\n  line 3:  return weights(dZ, X, scale), db"
+    )
+
+
+def test_what_failures_share_is_not_claimed_of_an_identity_that_failed_too(check):
+    both, two_rows = copy.deepcopy(check), examples((np.ones((2, 1)), np.ones((2, 1))))
+    two_rows.draw("seed")
+
+    @both.holds("sums two rows", two_rows, points=1)
+    def sums(f, dZ, X):
+        expect(f(dZ[:1], X[:1])[1] + f(dZ[1:], X[1:])[1], dZ.sum(axis=0))
+
+    source = function(DW, DB, "if len(X) == 1:", "    db = 0 * db", RETURN)
+    text = both.judge(local_student(notebook(source))).text("f")
+    assert 'Among the inputs tested for "values", your function fails only when' in text

@@ -1,5 +1,7 @@
 """A student's own property is marked by the implementations that it accepts and rejects."""
 
+import linecache
+
 import numpy as np
 import pytest
 from hypothesis import strategies as st
@@ -139,3 +141,25 @@ def test_a_call_that_needs_too_much_is_stopped(greedy, monkeypatch):
 def test_a_typo_in_an_implementation_is_not_the_students_fault():
     with pytest.raises(CheckFault, match="meen"):
         judge(given_rows(SUMS), make(of=lambda X: X - np.meen(X)))
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        (GAPS.removeprefix("assert "), "never asserted"),
+        (GAPS.replace("assert", "return"), "never asserted"),
+        (GAPS.replace("assert ", "assert (") + ", 'gaps')", "asserts a tuple"),
+        (f"{GAPS} or len(X) > 0", "one side of `or`"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+def test_a_line_that_tests_nothing_is_shown_in_place_of_the_bugs_hints(line, says):
+    source, file, namespace = given_rows(SUMS, KEEPS, line), f"{calls.CELL_FILE}{says}>", {}
+    linecache.cache[file] = len(source), None, source.splitlines(True), file
+    exec(SETUP, namespace)
+    exec(compile(source, file, "exec"), namespace)
+    verdict = make(given=GIVEN).judge(local_student(namespace))
+    assert verdict.earned == 2
+    assert says in verdict.clues[0]
+    assert verdict.suspect_lines == f"line 5:  {line}"
+    assert verdict.hint == ""

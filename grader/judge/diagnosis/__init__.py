@@ -7,12 +7,13 @@ from grader.common.results import Verdict
 from grader.judge.aspects import AspectResults
 from grader.judge.diagnosis.edits import SearchResult, search
 from grader.judge.diagnosis.inputs import shared_by_failures
+from grader.judge.diagnosis.intermediates import Line
 from grader.judge.diagnosis.places import wrong_entries, wrong_parts
 from grader.judge.diagnosis.results import fails_mostly, results_of, sample_of
 from grader.judge.diagnosis.symptoms import symptom_of
 from grader.judge.mistakes import Diagnosis
 from grader.judge.student import Function, is_list_of
-from grader.sandbox.search.program import code_of
+from grader.sandbox.search.program import ELSEWHERE, code_of
 from grader.sandbox.search.requests import unused_parameters
 from grader.sandbox.stopped import Stopped
 
@@ -57,15 +58,20 @@ def diagnose(
         verdict.suspect_lines = _laid_out(finding)
 
 
+def _row(line: Line) -> str:
+    number, text = line
+    return f"in another cell:  {text}" if number == ELSEWHERE else f"line {number}:  {text}"
+
+
 def _laid_out(finding: SearchResult) -> str:
-    rows = [f"line {number}:  {text}" for number, text in finding.lines]
+    rows = list(map(_row, finding.lines))
     ending = "s" if len(rows) == 1 else ""
     for heading, lines in (
         (f"which depend{ending} on", finding.related.sources),
         (f"which affect{ending}", finding.related.affected),
     ):
         if lines:
-            rows += [heading, *(f"  line {number}:  {text}" for number, text in lines)]
+            rows += [heading, *(f"  {_row(line)}" for line in lines)]
     return "\n".join(rows)
 
 

@@ -19,6 +19,7 @@ from grader.judge.diagnosis.results import Result
 from grader.judge.faults import CheckFault
 from grader.judge.student import Function, Student, Unanswered, is_list_of
 from grader.sandbox import wire
+from grader.sandbox.search.program import ELSEWHERE
 from grader.sandbox.search.rounds import ROUNDS
 from grader.sandbox.search.trace import MAX_EVENTS
 from grader.sandbox.stopped import Stopped
@@ -96,20 +97,30 @@ class Searcher:
                     self.finding = SearchResult(lines=lines, claim=UNMATCHED)
 
     def _find(self, probe: Probe, earlier: list[Line]) -> bool:
-        """Look for one edit that mends everything. Within a round, go on to look for such edits in other lines."""
+        """Look for one edit that mends everything. Within a round, go on to look for such edits in other lines.
+
+        A helper in another cell can often make up for the fault, so it is blamed only if no own line can be.
+        """
         for round_ in range(ROUNDS):
             mended: list[Line] = []
             for number, lines in self._candidates(probe, round_):
-                is_news = not mended or (len(lines) == 1 and lines[0] not in mended)
+                is_elsewhere = any(line_number == ELSEWHERE for line_number, _ in lines)
+                if is_elsewhere:
+                    is_news = not self.finding.lines
+                else:
+                    is_news = not mended or (len(lines) == 1 and lines[0] not in mended)
                 if not is_news or not probe.passes(self._edited(number)) or not self._mends(number):
+                    continue
+                if is_elsewhere:
+                    self.finding = _finding(earlier, lines, together=len(lines) > 1)
                     continue
                 mended += lines
                 self.finding = _finding(earlier, mended, together=len(lines) > 1)
                 if len(lines) > 1 or earlier or len(mended) == MAX_LINES:
                     break
             if mended:
-                return True
-        return False
+                break
+        return bool(self.finding.lines)
 
     def _find_two(self) -> None:
         """Keep the edit that leaves the fewest faults, if it makes no new one, and look for a second."""

@@ -180,7 +180,10 @@ def shared_by_failures(f: Function, tested: AspectResults, reference: Reference)
                 best = [trait for trait in best if trait in traits(case, reference)]
     if not best:
         return None
-    return Diagnosis(f"Among the inputs tested, your function fails only when {best[0]}.", HINT)
+    among = "Among the inputs tested"
+    if any(aspect not in aspects for aspect in tested.failures):  # nothing is known of those inputs
+        among += f' for "{first.label}"'
+    return Diagnosis(f"{among}, your function fails only when {best[0]}.", HINT)
 
 
 def _is_borne_out(trait: Trait, passing: list[dict[Trait, None]]) -> bool:

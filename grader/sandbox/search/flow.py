@@ -1,11 +1,11 @@
 """Describes how the statements of a student's function depend on each other."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from grader.common.mutations import is_docstring, names_in
-from grader.sandbox.search.program import Program, is_hook
+from grader.common.mutations import is_docstring, names_in, spots_in
+from grader.sandbox.search.program import ELSEWHERE, Program, is_hook, variables_of
 from grader.sandbox.search.trace import only_passes_on
 
 
@@ -13,20 +13,24 @@ class _Around(NamedTuple):
     """What decides whether a statement runs, as line numbers, and the function that it is in."""
 
     function: str = ""
+    variables: Mapping[str, str] = {}  # a name for each local one that no other function's shares
     loops: tuple[int, ...] = ()
     branches: tuple[int, ...] = ()
     guards: tuple[int, ...] = ()
 
 
 def flow(program: Program) -> list[list[Any]]:
-    """For each statement, the fields of the judge's `Statement`."""
-    return list(_described(program, program.tree.body, _Around()))
+    """For each statement in the function's own cell, the fields of the judge's `Statement`."""
+    own = [node for node in program.tree.body if program.lines[node.lineno - 1][0] != ELSEWHERE]
+    return list(_described(program, own, _Around()))
 
 
 def _described(program: Program, block: list[Any], around: _Around) -> Iterator[list[Any]]:
     for node in block:
         if isinstance(node, ast.FunctionDef):
-            yield from _described(program, node.body, _Around(function=node.name))
+            bound, _ = variables_of(spots_in(ast.Module([node], [])))
+            variables = {**{name: f"{node.name}.{name}" for name in bound}, **around.variables}
+            yield from _described(program, node.body, _Around(function=node.name, variables=variables))
             continue
         if is_hook(node) or is_docstring(node):
             continue
@@ -55,6 +59,7 @@ def _fields(program: Program, node: ast.stmt, around: _Around) -> list[Any]:
     reads = [name.id for part in parts for name in names_in(part) if isinstance(name.ctx, ast.Load)]
     if isinstance(node, ast.AugAssign):
         reads += sets
+    sets, reads = ([around.variables.get(name, name) for name in names] for names in (sets, reads))
     computes = isinstance(node, ast.AugAssign | ast.If | ast.While) or not all(map(only_passes_on, parts))
     heads = [list(around.loops), list(around.branches), list(around.guards)]
     return [[number, text], number + length, sets, reads, computes, *heads]

@@ -11,6 +11,7 @@ from grader.common.mutations import Spot, is_docstring, names_in, spots_in
 from grader.sandbox.outcomes import CELL_FILE, GIVEN_FILE
 
 MAX_CHARACTERS = 20_000  # of one cell
+ELSEWHERE = 0  # stands for the number of a line that is not in the function's own cell
 TICK = "__tick__"  # called on every turn of every loop
 
 
@@ -87,7 +88,7 @@ class Program:
     def __init__(self, namespace: dict[str, Any], name: str, graded: Set[str]) -> None:
         self.namespace, self.name = namespace, name
         self.graded = sorted(other for other in graded - {name} if code_of(namespace.get(other)))
-        self.lines: list[tuple[int, str]] = []  # each one's number in its own cell, and its text
+        self.lines: list[tuple[int, str]] = []  # each one's number, or `ELSEWHERE`, and its text
         self.turns_left = 0
         self._cells: dict[str, list[ast.stmt]] = {}
         self.tree = ast.Module(self._gather(), [])
@@ -109,7 +110,9 @@ class Program:
             self._cells[file] = []
             if len(source) <= MAX_CHARACTERS:
                 self._cells[file] = ast.parse("\n" * len(self.lines) + source).body
-                self.lines += enumerate(source.split("\n"), 1)
+                is_own_cell = not self.lines
+                for number, text in enumerate(source.split("\n"), 1):
+                    self.lines.append((number if is_own_cell else ELSEWHERE, text))
         return self._cells[file]
 
     def _gather(self) -> list[ast.stmt]:
