@@ -17,7 +17,7 @@ from .inputs import LONG_TARGETS, LONG_X, TARGETS, WHOLE_X
         (WHOLE_X[:1], WHOLE_X),
         (WHOLE_X, WHOLE_X),
         (100 * WHOLE_X - 150, WHOLE_X),  # far outside the training range
-        (WHOLE_X[:3] * [1e-7, 1000], WHOLE_X * [1e-7, 1000]),  # an epsilon in the divisor, or a floor, shows
+        (WHOLE_X[:3] * [1e-9, 1000], WHOLE_X * [1e-9, 1000]),  # an epsilon in the divisor, or a floor, shows
         (LONG_X[:5], LONG_X),
     ],
 )

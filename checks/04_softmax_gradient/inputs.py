@@ -154,6 +154,7 @@ def logits_and_targets(draw: Draw) -> tuple:
         (HUGE, WITH_ZEROS),
         (STEEP, WITH_ZEROS),
         (WIDE_GAP, np.array([[1e-4, 1 - 1e-4]])),
+        (np.array([[0.0, -5000.0]]), np.array([[1.0, 0.0]])),  # shows a zero target that is raised a little
     ],
 )
 def extreme_logits_and_targets(draw: Draw) -> tuple:

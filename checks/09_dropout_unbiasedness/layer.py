@@ -60,7 +60,7 @@ PAIR = np.array([1.0, 2.0])
 
 def pair_drops(f: Function) -> np.ndarray:
     """How many of 2 entries are dropped at p = 0.5, in each of 400 calls."""
-    return np.array([np.sum(out == 0) for out in f.each([(PAIR, 0.5, Rng(seed)) for seed in range(400)])])
+    return np.sum(np.array(f.each([(PAIR, 0.5, Rng(seed)) for seed in range(400)])) == 0, axis=1)
 
 
 @dropout.holds("drops with chance p", examples(LARGE, *PROBES, *EDGES, (PAIR, 0.5, Rng(0))), points=1)

@@ -35,6 +35,7 @@ SETTLED = (np.array([[1.0], [-1.0]]), np.array([0, 1]), [(np.array([[50.0], [-50
 EPOCHS = [
     (*DEEP, 0.3, UNEVEN, 0.2),
     (*DEEP, 0.1, UNEVEN),
+    (*DEEP, 0.1, [np.array([2, 0, 2, 2])]),  # a row that is drawn again counts again
     (*STEEP, 0.1, [np.arange(3)]),
     (*SETTLED, 0.1, [np.array([1]), np.array([0])], 0.5),
     MANY_STEPS,

@@ -42,9 +42,12 @@ CONFIDENT = (
     [np.array(P) for P in ([[1.0]], [0.0], [[1.0]], [-2.0], [[2500.0], [3000.0]], [0.0, -1000.0])],
 )
 
+# And these are [2500, -1000] and [0, -4000]: each row's mean is far below its largest.
+SPREAD = (*CONFIDENT[:2], [*CONFIDENT[2][:-1], np.array([0.0, -4000.0])])
+
 skip_network_gradients = exercise(autodiff.skip_network_gradients)
 skip_network_gradients.matches("matches the loss and its slopes", problems, points=3, **SUMS)
-skip_network_gradients.matches("stable at large logits", examples(CONFIDENT), points=0.5, **SUMS)
+skip_network_gradients.matches("stable at large logits", examples(CONFIDENT, SPREAD), points=0.5, **SUMS)
 
 
 def meets_a_kink(X: np.ndarray, labels: np.ndarray, parameters: Arrays) -> bool:
@@ -106,6 +109,7 @@ RUNS = examples(
     (*PROBLEM, 0.1, 0),
     (*PROBLEM, 0.3, 1),
     (*PROBLEM, 0.1, 3),
+    (*PROBLEM, 1.5, 4),  # the third step raises the loss
     (*fixed_problem(70, 2, 3, 3), 0.02, 30),
 )
 

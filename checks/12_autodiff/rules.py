@@ -79,6 +79,7 @@ def front_only(dOut: np.ndarray, shape: Shape) -> np.ndarray:
 OPERANDS = [((2, 3), (3,)), ((3,), (3, 3)), ((2, 1), (1, 3)), ((), (2, 3)), ((2, 3), ()), ((2, 1, 3), (4, 1))]
 SMALL_DIVISOR = (np.array([1e-6, 2e-6]), np.array([3e-6, -1e-6]), np.array([1e-6, -4e-6]))
 SMALLEST_DIVISOR = (np.array([1e-15, 2e-15]), np.array([3e-15, -1e-15]), np.array([1e-15, -4e-15]))
+TWINS = (np.array([2.0, -3.0]), np.array([1.5, 4.0]), np.array([1.5, 4.0]))  # equal, yet two operands
 ZERO_ENTRIES = (np.array([2.0, -3.0]), np.array([0.0, 0.0]), np.array([4.0, -0.5]))
 
 
@@ -89,7 +90,7 @@ def operands(left: Shape, right: Shape) -> tuple:
 
 @cases(
     count=8,
-    always=[operands((2, 3), (2, 3)), operands((), ()), SMALL_DIVISOR, SMALLEST_DIVISOR, ZERO_ENTRIES],
+    always=[operands((2, 3), (2, 3)), operands((), ()), SMALL_DIVISOR, SMALLEST_DIVISOR, ZERO_ENTRIES, TWINS],
 )
 def equal_shapes(draw: Draw) -> tuple:
     shape = draw.sizes(draw.integer(1, 2), high=4)

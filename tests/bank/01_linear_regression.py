@@ -307,7 +307,7 @@ ANSWERS = {
         Wrong(scaled("(X - m) / s**2"), "by the variance"),
         Wrong(scaled("(X - m) / T.std(0, ddof=1)"), "one less"),
         Wrong(scaled("(X - m) / (s + 1e-8)"), ""),
-        Wrong(scaled("(X - m) / np.where(s < 1e-6, 1, s)"), ""),
+        Wrong(scaled("(X - m) / np.where(np.isclose(s, 0), 1, s)"), ""),
         Wrong(scaled("X - m / s"), ""),
         Wrong(scaled("((X - m) / s).astype(X.dtype)"), ""),
         Wrong(scaled("np.clip((X - m) / s, -10, 10)"), ""),

@@ -182,6 +182,7 @@ ANSWERS = {
     "soft_cross_entropy": [
         *(Wrong(soft_loss(s, "return -np.vdot(Q, logs) / len(Z)"), named) for s, named in BAD_SHIFTS.items()),
         Right(soft_loss("return -np.vdot(Q, log_softmax(Z)) / len(Z)")),
+        Wrong(soft_loss("return -np.vdot(np.maximum(Q, 1e-7), log_softmax(Z)) / len(Z)"), ""),
         Right(soft_loss("return np.mean(np.logaddexp.reduce(Z, axis=1) - np.einsum('ij,ij->i', Q, Z))")),
         Right(soft_loss("return sum(-q @ row for q, row in zip(Q, log_softmax(Z))) / len(Q)")),
         Wrong(soft_loss("return -(Q * log_softmax(Z)).sum()"), "sum the losses"),

@@ -199,6 +199,7 @@ ANSWERS = {
     ],
     "train_epoch": [
         Right(epoch()),
+        Wrong(epoch(rows="np.unique(batch)"), ""),
         Right("""
         def train_epoch(X, labels, layers, lr, batches, weight_decay=0.0):
             layers = [(W.copy(), b.copy()) for W, b in layers]

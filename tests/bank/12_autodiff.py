@@ -105,6 +105,18 @@ def descent(at="new", step="P - lr * G", steps="steps", rows=":"):
     """
 
 
+STOPS_WHEN_THE_LOSS_RISES = """
+    def train_skip_network(X, labels, parameters, lr, steps):
+        last = np.inf
+        for _ in range(steps):
+            loss, gradients = skip_network_gradients(X, labels, parameters)
+            if loss > last:
+                break
+            parameters, last = [P - lr * G for P, G in zip(parameters, gradients)], loss
+        return parameters
+"""
+
+
 def typed(name, right, wrong, named):
     return [Right(f"{name} = {right}"), Wrong(f"{name} = {wrong}", named)]
 
@@ -138,6 +150,7 @@ ANSWERS = {
     ],
     "multiply_backward": [
         Right(product(pair("B * dOut", "A * dOut"))),
+        Wrong(product("dOut = dOut * (1 + np.array_equal(A, B))", pair("B * dOut", "A * dOut")), ""),
         Right(product("return [add_backward(dOut * B, A, B)[0], add_backward(dOut * A, A, B)[1]]")),
         Right(product("return (unbroadcast(np.asarray(dOut * Q), P.shape) for P, Q in [(A, B), (B, A)])")),
         Wrong(product("return dOut * B, dOut * A"), "undo the broadcasting"),
@@ -262,6 +275,7 @@ ANSWERS = {
     ],
     "skip_network_gradients": [
         Right(network()),
+        Wrong(network(shift="Z.value.mean(1)[:, None]"), ""),
         Right(network(on=">= 0", mean="* (1 / len(labels))")),
         Right(network(shift="np.logaddexp.reduce(Z.value, axis=1, keepdims=True)")),
         Wrong(network(skip="0"), "leave out the skip"),
@@ -275,6 +289,7 @@ ANSWERS = {
     ],
     "train_skip_network": [
         Right(descent()),
+        Wrong(STOPS_WHEN_THE_LOSS_RISES, ""),
         Right(descent(step="np.subtract(P, G * lr, out=P)")),
         Right(descent(rows="::-1")),
         Wrong(descent(at="parameters"), "starting parameters"),
