@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from grader.common.results import Verdict
@@ -56,6 +56,7 @@ class Derivation(Question):
         self._aliases: list[tuple[set[str], str]] = []
         for names, name in zip(rules, self._rules, strict=True):
             self._aliases += [(_stems(alias), name) for alias in names.split("|")]
+        self._fault = lru_cache(maxsize=1024)(self._find_fault)  # a class's proofs share most of their steps
         try:
             self._check(list(model))
         except Flaw as flaw:
@@ -114,7 +115,7 @@ class Derivation(Question):
             raise Unreadable(f"Name exactly one of the rules: {', '.join(self._rules)}.")
         return (same or near).pop()
 
-    def _fault(self, before: Node, after: Node, typed: str, *, opening: bool) -> Diagnosis | None:
+    def _find_fault(self, before: Node, after: Node, typed: str, *, opening: bool) -> Diagnosis | None:
         """Why the step is bad; None if it is good."""
         is_rule = any(_stems(typed) == stems for stems, _ in self._aliases)
         if opening and _stems(typed) in _STARTS and not is_rule:

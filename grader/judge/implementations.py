@@ -2,8 +2,11 @@
 
 import contextlib
 import gc
+import os
+import signal
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,18 +23,26 @@ MEMORY_BYTES = 512 * 2**20
 
 
 class Implementations:
-    """Each student gets a new copy, so a planted bug that keeps state carries none between students."""
+    """One check's functions. A copy serves one student after another, since a fork slows the judge down too."""
 
     def __init__(self, check: str, functions: list[Callable[..., Any]]) -> None:
-        self._check, self._functions = check, functions
-        self._calls = [0] * len(functions)
+        self._check, self.functions = check, functions
+        self._calls: list[int] = []
         self._copy: ForkedCopy | None = None  # a blank answer makes no call
+        self._is_new_student = True
+
+    def next_student(self) -> None:
+        if self._copy and self._copy.has_ended():  # as when it was killed while idle
+            self.close()
+            self._copy = None
+        self._is_new_student = True
 
     def call(self, calls: list[Any]) -> list[bytes] | None:
         """Each call's outcome, encoded for the student's process; None once a limit has been passed."""
         self._copy = self._copy or ForkedCopy(self._prepare, cpu_seconds=CPU_SECONDS)
+        request, self._is_new_student = wire.encode([self._is_new_student, calls]), False
         try:
-            reply = self._copy.ask(wire.encode(calls))
+            reply = self._copy.ask(request)
         except CopyDied:
             return None
         if len(reply) > wire.MAX_BYTES:
@@ -56,8 +67,12 @@ class Implementations:
         return self._answer
 
     def _answer(self, request: bytes) -> bytes:
+        is_new_student, calls = wire.decode_trusted(request)
+        if is_new_student:
+            self._calls = [0] * len(self.functions)
+            signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         try:
-            return wire.encode([self._outcome(*call) for call in wire.decode_trusted(request)])
+            return wire.encode([self._outcome(*call) for call in calls])
         except CheckFault as fault:
             return wire.encode(str(fault))
 
@@ -72,16 +87,39 @@ class Implementations:
         result = raised = None
         try:
             _require_data([arguments, keywords])
-            result = _sendable(self._functions[index](*arguments, **keywords))
+            result = _sendable(self.functions[index](*arguments, **keywords))
         except MemoryError:
             raise
         except Exception as error:
             if is_unknown_name(error):
-                raise CheckFault(fault_text(self._check, self._functions[index], error)) from error
+                raise CheckFault(fault_text(self._check, self.functions[index], error)) from error
             builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
             raised = [builtin.__name__, str(error)]
         changed = [[i, array] for i, array in enumerate(arrays) if array.tobytes() != before[i]]
         return wire.encode([result, raised, changed])
+
+
+_idle: dict[tuple[int, int], Implementations] = {}  # the latest of each judge, by its process and thread
+
+
+@contextlib.contextmanager
+def for_one_student(
+    check: str, functions: list[Callable[..., Any]], *, may_keep_state: bool
+) -> Iterator[Implementations]:
+    """A copy is used again only if its functions keep no state, and its last student was served to the end."""
+    judge = os.getpid(), threading.get_ident()
+    implementations = _idle.pop(judge, None)
+    if implementations and implementations.functions != functions:
+        implementations.close()
+        implementations = None
+    implementations = implementations or Implementations(check, functions)
+    implementations.next_student()
+    with contextlib.ExitStack() as stack:
+        stack.callback(implementations.close)
+        yield implementations
+        if not may_keep_state:
+            stack.pop_all()
+            _idle[judge] = implementations
 
 
 def _live(argument: Any) -> Any:

@@ -3,14 +3,13 @@
 import secrets
 import textwrap
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from grader.common.results import Verdict
 from grader.judge.cases import Cases, generate
 from grader.judge.check import Check, Model
-from grader.judge.implementations import Implementations
+from grader.judge.implementations import for_one_student
 from grader.judge.student import Student, Unanswered, is_list_of
 from grader.sandbox import wire
 from grader.sandbox.relay import MAX_CALLS
@@ -144,7 +143,8 @@ class PropertyExercise(Check):
 
     def _rejections(self, student: Student) -> tuple[dict[Implementation, list[str]], Any]:
         """Why the property rejected each implementation that it did, and the loophole that was seen in it."""
-        order = [*self._right, *self._bugs]
+        listed = [*self._right, *self._bugs]
+        order = list(range(len(listed)))
         secrets.SystemRandom().shuffle(order)  # so that only its behaviour can tell what each one is
         reply = student.ask(
             {
@@ -157,25 +157,28 @@ class PropertyExercise(Check):
         )
         if reply is None:
             raise Unanswered.no_function(self.name)
-        with closing(Implementations(self.name, [each.function for each in order])) as implementations:
+        functions = [each.function for each in listed]
+        with for_one_student(self.name, functions, may_keep_state=not self._shared.marked) as implementations:
             for _ in range(MAX_TRIPS):
                 match reply:
                     case list(calls) if 0 < len(calls) <= MAX_CALLS and all(
                         _is_call(c, len(order)) for c in calls
                     ):
-                        outcomes = implementations.call(calls)
+                        outcomes = implementations.call([[order[index], data] for index, data in calls])
                     case {"rejections": list(found)} if len(found) == len(order) and all(
                         map(_is_rejection, found)
                     ):
-                        rejections = {each: why for each, why in zip(order, found, strict=True) if why}
+                        rejections = {
+                            listed[index]: why for index, why in zip(order, found, strict=True) if why
+                        }
                         return rejections, reply.get("loophole")
                     case _:
                         raise Stopped.garbled()
                 if outcomes is None:
                     break
                 reply = student.ask({"resume": outcomes})
-        student.ask({"resume": None})
-        raise Stopped("Your property asks too much of the implementations. Use fewer or smaller inputs.")
+            student.ask({"resume": None})
+            raise Stopped("Your property asks too much of the implementations. Use fewer or smaller inputs.")
 
 
 def _explain_misses(verdict: Verdict, missed: list[Implementation], loophole: Any) -> None:

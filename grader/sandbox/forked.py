@@ -21,7 +21,6 @@ class ForkedCopy:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about other threads
             self._pid = os.fork()
         if not self._pid:
-            self._connection.close()
             _serve(theirs, prepare, cpu_seconds)
         theirs.close()
 
@@ -31,6 +30,10 @@ class ForkedCopy:
             return self._connection.recv_bytes()
         except (EOFError, OSError):
             raise CopyDied from None
+
+    def has_ended(self) -> bool:
+        """Between requests, there is nothing to read but the end of the pipe."""
+        return self._connection.poll()
 
     def close(self) -> None:
         if self._connection.closed:
@@ -45,6 +48,8 @@ def _serve(
     connection: Connection, prepare: Callable[[], Callable[[bytes], bytes]], cpu_seconds: float
 ) -> NoReturn:
     try:
+        os.closerange(3, connection.fileno())  # or it would hold open the pipes and locks of this process
+        os.closerange(connection.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
         answer = prepare()

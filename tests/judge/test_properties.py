@@ -1,6 +1,8 @@
 """A student's own property is marked by the implementations that it accepts and rejects."""
 
 import linecache
+import os
+import signal
 
 import numpy as np
 import pytest
@@ -163,3 +165,35 @@ def test_a_line_that_tests_nothing_is_shown_in_place_of_the_bugs_hints(line, say
     assert says in verdict.clues[0]
     assert verdict.suspect_lines == f"line 5:  {line}"
     assert verdict.hint == ""
+
+
+def centre_or_report(X):
+    """A single entry asks for this process's id, or for a loop that never ends."""
+    if X.size > 1:
+        return centre(X)
+    return sum(range(10**12)) if X.item() else os.getpid()
+
+
+def serving_process(check):
+    namespace = {"seen": []}
+    exec(SETUP + given_rows("seen.append(centre(np.zeros((1, 1))))"), namespace)
+    check.judge(local_student(namespace))
+    (pid,) = {value for value in namespace["seen"] if isinstance(value, int)}
+    return pid
+
+
+@pytest.mark.parametrize(("given", "copies"), [(None, 3), (GIVEN, 1)], ids=["drawn", "replayed"])
+def test_only_implementations_that_keep_no_state_share_a_copy_between_students(given, copies):
+    check = make(of=centre_or_report, given=given)
+    assert len({serving_process(check) for _ in range(3)}) == copies
+
+
+def test_a_shared_copy_that_was_overrun_or_killed_costs_the_next_student_nothing(monkeypatch):
+    monkeypatch.setattr(implementations, "CPU_SECONDS", 0.5)
+    check, right = make(of=centre_or_report, given=GIVEN), given_rows(SUMS, GAPS, KEEPS)
+    assert judge(given_rows("centre(np.ones((1, 1)))"), check).attention
+    assert judge(right, check).full
+    pid = serving_process(check)
+    os.kill(pid, signal.SIGKILL)
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    assert judge(right, check).full
