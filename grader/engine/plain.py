@@ -5,6 +5,7 @@ import builtins
 import math
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from grader.assignment.released import ReleasedCell
 from grader.common.points import show_points
@@ -73,6 +74,7 @@ def _returns_nothing(names: frozenset[str], sources: dict[str, str]) -> bool:
     return False
 
 
+@lru_cache(maxsize=1024)
 def _values_taken(line: str) -> frozenset[str]:
     """The names in a test's line, unless it only calls something for its effect."""
     return used_names(line) if line.startswith("assert") or "=" in line else frozenset()

@@ -87,7 +87,8 @@ class Candidate:
 
     def has_some_of(self, released: ReleasedNotebook) -> bool:
         has_a_test = bool(released.test_texts & self.texts)
-        return has_a_test or bool(released.required_names & self.names) or self._is_unanswered_copy(released)
+        answers = (cell for cell in self.cells if not released.required_names.isdisjoint(cell.defines))
+        return has_a_test or any(answers) or self._is_unanswered_copy(released)
 
     def _is_unanswered_copy(self, released: ReleasedNotebook) -> bool:
         """If nothing is answered and the tests are hidden or have changed, that leaves prose and blanks."""

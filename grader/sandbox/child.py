@@ -50,7 +50,10 @@ class Runner:
 
     def _warm_up(self, source: str) -> None:
         self.kernel.outputs.start(2**20)
-        self.kernel.run(source, "<warm-up>")  # an error only leaves that library colder
+        if error := self.kernel.run(source, "<warm-up>"):  # it only leaves that library colder
+            errors.describe(
+                error, "<warm-up>", ""
+            )  # this reads the source of the files that it passed through
 
     def move_into(self, folder: str, work: str, student_id: str, limits: Limits) -> None:
         os.chdir(work)

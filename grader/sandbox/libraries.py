@@ -28,6 +28,7 @@ WARM_UPS = {
     "numpy.testing": """
 import numpy as np
 for _ in range(20): np.testing.assert_allclose(np.random.default_rng(0).normal(size=(2, 2)) @ np.eye(2), 0, atol=9)
+np.testing.assert_allclose(np.eye(2), 0)
 """,
     "IPython": """
 import numpy as np

@@ -118,7 +118,10 @@ class Inspector:
         if "unittest" in sys.modules:
             spaces.append(vars(sys.modules["unittest"].TestCase))
         values = [value for space in spaces for value in space.values() if type(value) is FunctionType]
-        return any(map(self._authors.is_students, [*values, np.allclose, np.isclose]))
+        files = {function.__code__.co_filename for function in values}
+        if Author.STUDENT in map(self._authors.of_file, files):
+            return True
+        return any(map(self._authors.is_students, [np.allclose, np.isclose]))
 
     def replaced(self, given: list[str]) -> list[str]:
         """Those of the test's dotted names that should lead to the instructor's code, and lead to the student's."""
