@@ -16,8 +16,8 @@ def recognise_overflow(check: Exercise) -> None:
     """Name the overflow of a function that is right on ordinary inputs, and breaks down at +-1000."""
 
     @check.symptom(
-        "Your exponential overflows at large inputs.",
-        hint="e^1000 is infinite in floating point, and inf / inf is NaN. Which form is safe for each sign?",
+        "Your function is right at ordinary inputs, but overflows at large ones.",
+        hint="A float ends near e^709, and inf / inf is NaN. Which form keeps every step small, for each sign?",
     )
     def overflows(f: Function) -> bool:
         ordinary = [(LANDMARKS / 4,), (np.array([[1.0]]),), (np.array([[-1.0]]),)]

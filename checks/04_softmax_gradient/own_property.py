@@ -33,25 +33,32 @@ def from_gaps(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     return (1 + 1e-13) / np.exp(gaps).sum(axis=2)  # right but for rounding, even where the others are exact
 
 
-@softmax_property.bug("normalises the whole array", hint="What does each row sum to?")
+@softmax_property.bug(
+    "normalises the whole array",
+    hint="Normalising the whole array changes the rows' sums, if there are several rows.",
+)
 def array_normalised(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     return classification.softmax(Z, temperature) / len(Z)
 
 
-@softmax_property.bug("favours the smallest logit", hint="Compare the probabilities of two classes.")
+@softmax_property.bug(
+    "favours the smallest logit", hint="Favouring the smallest logit reverses the order within a row."
+)
 def negated(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     return classification.softmax(-Z, temperature)
 
 
 @softmax_property.bug(
     "uses powers of 2, not of e",
-    hint="Sums and order cannot tell one base from another. What is the ratio of two probabilities in a row?",
+    hint="Another base keeps the sums and the order, and changes the ratio of two probabilities in a row.",
 )
 def base_two(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     return classification.softmax(Z * np.log(2), temperature)
 
 
-@softmax_property.bug("does not shift", hint="Small logits never overflow. Move them far from 0.")
+@softmax_property.bug(
+    "does not shift", hint="A missing shift shows only at logits far from 0, where it gives NaN."
+)
 def unshifted(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     E = np.exp(Z / temperature)
     return E / E.sum(axis=1, keepdims=True)
@@ -59,7 +66,7 @@ def unshifted(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
 
 @softmax_property.bug(
     "shifts every row by the largest logit of the batch",
-    hint="One shift for the whole batch goes unnoticed until two rows lie far apart.",
+    hint="One shift for the whole batch gives NaN, but only when two rows lie far apart.",
 )
 def shifted_together(Z: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     return unshifted(Z - Z.max(), temperature)

@@ -148,8 +148,8 @@ def sorted_separately(f: Function) -> bool:
 
 
 @interpolating_network.symptom(
-    "Your network is right only when xs is sorted already.",
-    hint="Neighbours in the array need not be neighbours on the line. Does every step use the sorted points?",
+    "Your network fits points that come sorted, but not the same points shuffled.",
+    hint="Neighbours in the array need not be neighbours on the line. Follow each x and its y through your code.",
 )
 def assumes_sorted(f: Function) -> bool:
     return heights_are(f, lambda xs, ys: ys, UNEVEN) and not heights_are(f, lambda xs, ys: ys, SHUFFLED)

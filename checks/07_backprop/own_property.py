@@ -35,38 +35,45 @@ def one_by_one(dZ: np.ndarray, X: np.ndarray, W: np.ndarray) -> tuple:
 
 
 @backward_property.bug(
-    "db is a mean", hint="Does your test ever draw a batch of more than one, and look at db?"
+    "db is a mean", hint="A mean changes only the size of db, and only in a batch of more than one."
 )
 def bias_averaged(dZ: np.ndarray, X: np.ndarray, W: np.ndarray) -> tuple:
     dX, dW, db = backprop.affine_backward(dZ, X, W)
     return dX, dW, db / len(X)
 
 
-@backward_property.bug("db has an extra axis", hint="`np.allclose` broadcasts, so compare shapes as well.")
+@backward_property.bug(
+    "db has an extra axis", hint="An extra axis shows only in db's shape, which `np.allclose` ignores."
+)
 def bias_as_row(dZ: np.ndarray, X: np.ndarray, W: np.ndarray) -> tuple:
     dX, dW, db = backprop.affine_backward(dZ, X, W)
     return dX, dW, db[None, :]
 
 
-@backward_property.bug("dW is 1% too large", hint="Test dW, and keep your tolerance tight.")
+@backward_property.bug(
+    "dW is 1% too large", hint="An error of 1% changes the size of dW, and not its direction."
+)
 def slightly_large(dZ: np.ndarray, X: np.ndarray, W: np.ndarray) -> tuple:
     dX, dW, db = backprop.affine_backward(dZ, X, W)
     return dX, 1.01 * dW, db
 
 
 @backward_property.bug(
-    "dX is wrong when W is square", hint="Test dX, on equal sizes as well as unequal ones."
+    "dX is wrong when W is square",
+    hint="The wrong dX has the right shape, and shows only if W is square and at least 2 by 2.",
 )
 def square_transposed(dZ: np.ndarray, X: np.ndarray, W: np.ndarray) -> tuple:
     is_square = W.shape[0] == W.shape[1]
     return backprop.affine_backward(dZ, X, W.T if is_square else W)
 
 
-@backward_property.bug("negative entries of dZ are lost", hint="Does your dZ hold values of both signs?")
+@backward_property.bug("negative entries of dZ are lost", hint="Lost entries show only where dZ is negative.")
 def rectified(dZ: np.ndarray, X: np.ndarray, W: np.ndarray) -> tuple:
     return backprop.affine_backward(np.maximum(dZ, 0), X, W)
 
 
-@backward_property.bug("dZ's rows are mixed up", hint="A dZ whose rows are all equal hides a lot.")
+@backward_property.bug(
+    "dZ's rows are mixed up", hint="Mixed-up rows show only in dX and dW, and only if the rows differ."
+)
 def rows_reversed(dZ: np.ndarray, X: np.ndarray, W: np.ndarray) -> tuple:
     return backprop.affine_backward(dZ[::-1], X, W)

@@ -31,33 +31,42 @@ def binomial_coins(H: np.ndarray, p: float, rng: Generator, training: bool = Tru
     return H * (rng.binomial(1, 1 - p, H.shape) / (1 - p))
 
 
-@dropout_property.bug("survivors are not rescaled", hint="What should an entry be, if it is not 0?")
+@dropout_property.bug(
+    "survivors are not rescaled", hint="Rescaling shows in the size of the entries that are not 0."
+)
 def not_rescaled(H: np.ndarray, p: float, rng: Generator, training: bool = True) -> np.ndarray:
     return regularisation.dropout(H, p, rng) * (1 - p) if training else H
 
 
-@dropout_property.bug("p is the chance to keep", hint="Count the zeros, at a p other than 0.5.")
+@dropout_property.bug(
+    "p is the chance to keep", hint="Keeping with chance p changes the share of zeros, unless p is 0.5."
+)
 def keeps_with_p(H: np.ndarray, p: float, rng: Generator, training: bool = True) -> np.ndarray:
     return H * (rng.random(H.shape) < p) / (1 - p) if training else H
 
 
 @dropout_property.bug(
-    "drops half as often as it should", hint="Is your H large enough to measure the share of zeros?"
+    "drops half as often as it should",
+    hint="Dropping too few shows in the share of zeros among many entries.",
 )
 def drops_too_few(H: np.ndarray, p: float, rng: Generator, training: bool = True) -> np.ndarray:
     return H * (rng.random(H.shape) >= p / 2) / (1 - p) if training else H
 
 
-@dropout_property.bug("negative entries lose their sign", hint="Does your H hold values of both signs?")
+@dropout_property.bug("negative entries lose their sign", hint="A lost sign shows only where H is negative.")
 def signs_lost(H: np.ndarray, p: float, rng: Generator, training: bool = True) -> np.ndarray:
     return regularisation.dropout(np.abs(H), p, rng) if training else H
 
 
-@dropout_property.bug("all rows share one mask", hint="Compare the zeros of different rows.")
+@dropout_property.bug(
+    "all rows share one mask", hint="A shared mask puts every row's zeros in the same columns."
+)
 def shared_mask(H: np.ndarray, p: float, rng: Generator, training: bool = True) -> np.ndarray:
     return H * regularisation.dropout(np.ones(H.shape[-1:]), p, rng, training)
 
 
-@dropout_property.bug("active at test time", hint="Does your test ever pass training=False?")
+@dropout_property.bug(
+    "active at test time", hint="Dropout at test time shows only in a call with training=False."
+)
 def always_active(H: np.ndarray, p: float, rng: Generator, training: bool = True) -> np.ndarray:
     return regularisation.dropout(H, p, rng)

@@ -83,7 +83,10 @@ class PropertyExercise(Check):
         return register
 
     def bug(self, label: str, *, hint: str = "") -> Callable[[F], F]:
-        """Decorate a wrong implementation. The student reads `label`, and also `hint` if they miss it."""
+        """Decorate a wrong implementation. The student reads `label`, and also `hint` if they miss it.
+
+        A test can miss a bug for many reasons, so `hint` should say where the bug shows, not what the test lacks.
+        """
 
         def register(function: F) -> F:
             self._bugs.append(Implementation(label, function, hint))
@@ -182,7 +185,7 @@ class PropertyExercise(Check):
 
 
 def _explain_misses(verdict: Verdict, missed: list[Implementation], loophole: Any) -> None:
-    """The bugs' hints guess at a weak claim or tame inputs, so they give way to a loophole that was seen."""
+    """The bugs' hints say where each bug shows. That is no help if a loophole was seen, so they give way to it."""
     verdict.mistake, verdict.listed = MISSES_BUG, True
     match loophole:
         case [str(kind), int(number), str(text)] if kind in LOOPHOLES:

@@ -19,7 +19,7 @@ from grader.sandbox.stopped import Stopped
 
 KEEPS_STATE = Diagnosis(
     "Your function keeps something from one call to the next.",
-    "Its first call is right. Look for a global variable, a cache, or a list or array as a default argument.",
+    "Its first call is right. Which value outlives that call? Globals and default arguments do.",
 )
 
 
@@ -97,4 +97,4 @@ def _ignored_argument(
     names = [f"`{name}`" for position, name in enumerate(parameters) if position in ignored]
     if not names:
         return None
-    return Diagnosis(f"Your function never uses {' or '.join(names)}.", "Where does the task call for it?")
+    return Diagnosis(f"Your function never uses {' or '.join(names)}.", "Should the result depend on it?")

@@ -50,12 +50,12 @@ def _of_items(results: list[Result]) -> Diagnosis | None:
     lists = [(len(result.expected), {part.path[0] for part in result.wrong_parts}) for result in results]
     if sum(count > 1 for count, _ in lists) < 3:
         return None
-    hint = "What does your loop do differently on its first or its last turn?"
+    hint = "How does that item differ from the others, in the task and in your code?"
     if all(wrong == {0} for _, wrong in lists):
         return Diagnosis("On the inputs tested, only the first item of your list was wrong.", hint)
     if all(wrong == {count - 1} for count, wrong in lists):
         return Diagnosis("On the inputs tested, only the last item of your list was wrong.", hint)
-    hint = "What does your loop hand on from one turn to the next?"
+    hint = "What does each item need from its neighbour?"
     if all(count - 1 not in wrong for count, wrong in lists):
         return Diagnosis("On the inputs tested, the wrong items of your list came before the last.", hint)
     if all(0 not in wrong for _, wrong in lists):

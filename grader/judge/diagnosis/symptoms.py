@@ -1,4 +1,7 @@
-"""How wrong results are related to the expected ones. A symptom is named only if every wrong result shows it."""
+"""How wrong results are related to the expected ones. A symptom is named only if every wrong result shows it.
+
+A hint must suit any code that shows the symptom, so it says how to find the cause and does not guess at it.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -18,7 +21,7 @@ UNKNOWN_NAME = Diagnosis(
 )
 OVERFLOWS = Diagnosis(
     "Your function gives NaN or infinity where the result is an ordinary number.",
-    "Look for the exponential of a large number, the logarithm of 0 and division by 0.",
+    "Which step is the first to give a value that is not finite on this input?",
 )
 REORDERED_PARTS = Diagnosis(
     "You return the right values in the wrong order.", "Compare your `return` with the order in the task."
@@ -71,12 +74,12 @@ _OF_SHAPES: list[_Relation] = [
     (
         lambda part: part.expected.ndim > 1 and part.equals(part.expected.T),
         "Your result is the expected one transposed.",
-        "Write down the shape of each factor, and what each axis of the result stands for.",
+        "Write down the shape of each step, and what each axis of the result stands for.",
     ),
     (
         _squeezed,
         "Your numbers are right, but an axis of length 1 is missing or extra.",
-        "Look at `keepdims`, `squeeze`, `reshape` and indexing with None.",
+        "Follow the shape through each step. Where does that axis come or go?",
     ),
     (
         lambda part: (
@@ -98,42 +101,42 @@ _OF_SHAPES: list[_Relation] = [
     (
         lambda part: _trimmed_from(part.expected, part.yours),
         "Your result lacks its first or its last entry.",
-        "Check where your loop or slice starts and stops.",
+        "Count the entries by hand for this input. Where is one lost?",
     ),
     (
         lambda part: _trimmed_from(part.yours, part.expected),
         "Your result has one entry too many, at its start or its end.",
-        "Check where your loop or slice starts and stops, and what you put in before it.",
+        "Count the entries by hand for this input. Where does the extra one come from?",
     ),
 ]
 _OF_VALUES: list[_Relation] = [
     (
         lambda part: part.equals(-part.expected),
         "Your wrong values have the opposite sign.",
-        "Follow each minus sign through the formula.",
+        "Follow the sign through each step.",
     ),
     (
         lambda part: part.equals(np.trunc(part.expected)) or part.equals(np.floor(part.expected)),
         "Your values are cut down to whole numbers.",
-        "An array of integers drops the fraction of whatever is put into it. So do `//` and `int`.",
+        "Which step loses the fraction? Follow the type of the numbers as well as their values.",
     ),
-    (_rounded, "Your values are rounded.", "Return them as they are, and round only what you print."),
+    (_rounded, "Your values are rounded.", "Which step loses the later digits?"),
     (
         lambda part: part.equals(np.abs(part.expected)),
         "Your values have lost their minus signs.",
-        "Look for an absolute value, or the root of a square.",
+        "Follow a value that should be negative. Which step loses its sign?",
     ),
     (
         lambda part: any(part.equals(np.flip(part.expected, axis)) for axis in range(part.expected.ndim)),
         "Your values are in reverse order.",
-        "In which order does your loop produce them?",
+        "Which step decides their order?",
     ),
     (
         lambda part: np.allclose(
             np.sort(part.yours, axis=None), np.sort(part.expected, axis=None), 1e-6, 1e-12
         ),
         "Your values are the right ones, in the wrong places.",
-        "Look at each transpose, reshape, sort and index.",
+        "Follow one value by hand. What decides where it ends up?",
     ),
     (
         lambda part: part.equals(part.expected**2),
@@ -147,16 +150,16 @@ _OF_VALUES: list[_Relation] = [
     ),
 ]
 _LAST_RESORTS: list[_Relation] = [
-    (_shifted, "Your values are shifted by one place.", "Look for an index or a range that is off by one."),
+    (_shifted, "Your values are shifted by one place.", "What decides where the first one goes?"),
     (
         lambda part: np.allclose(part.yours, part.expected, rtol=2e-3, atol=1e-3),
-        "Your values are only slightly off.",
-        "Look for an added epsilon, a clip, rounding, a low precision, or a constant that is not exact.",
+        "Your values are close to the expected ones, but not close enough.",
+        "Which step is not exactly the task's formula on this input?",
     ),
     (
         _clipped,
         "Your values stop at a limit that the expected ones go past.",
-        "Look for a clip, or an epsilon.",
+        "Which step keeps them from going further?",
     ),
 ]
 
@@ -197,7 +200,7 @@ def _scaled(parts: list[Part], *, fails_mostly: bool) -> Diagnosis | None:
         factors.append(factor)
     if np.allclose(factors, factors[0], rtol=1e-4, atol=0):
         mistake = f"On the inputs tested, your wrong values are {factors[0]:.4g} times the expected ones."
-        hint = "Look for a constant factor, or a term that is lost or counted twice."
+        hint = "Work a small input out by hand. At which step does that factor come in?"
         return Diagnosis(mistake, hint) if fails_mostly else None
     quantities = [dict(_quantities(part.result.arguments)) for part in parts]
     for name in quantities[0]:
@@ -208,7 +211,7 @@ def _scaled(parts: list[Part], *, fails_mostly: bool) -> Diagnosis | None:
                 return Diagnosis(mistake, "Is that factor missing, or applied once too often?")
     if sum(np.count_nonzero(part.expected) > 2 for part in parts) >= ENOUGH:
         mistake = "Each wrong result is off by one factor, which differs from input to input."
-        return Diagnosis(mistake, "Check what you multiply and divide by.")
+        return Diagnosis(mistake, "Work that factor out for a small input. What does it depend on?")
     return None
 
 
@@ -217,7 +220,7 @@ def _offset(parts: list[Part]) -> Diagnosis | None:
     if not np.allclose(gaps, gaps[0], rtol=1e-4, atol=0):
         return None
     size, direction = abs(gaps[0]), "large" if gaps[0] > 0 else "small"
-    hint = "Check where you start and stop counting." if size == 1 else "Look for a missing or extra term."
+    hint = "Work a small input out by hand. At which step does that difference come in?"
     return Diagnosis(f"On the inputs tested, your wrong values are all too {direction} by {size:.4g}.", hint)
 
 
@@ -234,7 +237,7 @@ def _of_errors(errors: set[str]) -> Diagnosis | None:
     if errors <= {"NameError", "UnboundLocalError"}:
         return UNKNOWN_NAME
     if errors <= {"OverflowError"}:
-        return Diagnosis("Your function overflows.", "Look for the exponential of a large number.")
+        return Diagnosis("Your function overflows.", "Which step gives a number too large for a float?")
     if errors <= {"ZeroDivisionError"}:
         return Diagnosis("Your function divides by zero.", "Which divisor can be 0 for this input?")
     return None
