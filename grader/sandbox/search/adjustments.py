@@ -157,6 +157,12 @@ def other_variables(spot: Spot, sample: Sample) -> Iterator[Adjust]:
         yield from _sizes(sample)
 
 
+def other_units(spot: Spot, sample: Sample) -> Iterator[Adjust]:
+    """A number that is doubled or halved. This is meant for all the uses of a variable at once."""
+    if isinstance(spot.node, ast.Name) and isinstance(sample.value, float):
+        yield from _SCALINGS
+
+
 _SCALINGS: list[Adjust] = [lambda x, _: -x, lambda x, _: 2 * x, lambda x, _: x / 2]
 _SHIFTS: list[Adjust] = [lambda x, _: x + 1, lambda x, _: x - 1]
 _FUNCTIONS: list[Adjust] = [
@@ -193,6 +199,7 @@ _OF_VECTORS: list[Adjust] = [
 _OF_MATRICES: list[Adjust] = [
     lambda x, _: x.T,
     lambda x, _: x.ravel(),
+    lambda x, _: x - x.mean(axis=0),
     lambda x, _: x.sum(axis=0),
     lambda x, _: x.sum(axis=-1),
     lambda x, _: x.sum(axis=-1, keepdims=True),
@@ -252,9 +259,16 @@ def _multiplied_on_left(name: str, value: Any, variables: Variables) -> Any:
     return variables[name] @ value
 
 
+def _counted_from_start(name: str, value: Any, variables: Variables) -> Any:
+    return value % variables[name].ndim
+
+
 def missing_operands(spot: Spot, sample: Sample) -> Iterator[Adjust]:
     """A factor or a term that is made of other variables."""
     value = sample.value
+    if _is_whole(value) and value < 0 and isinstance(spot.node, ast.Name):  # it may be an axis
+        arrays = [name for name, other in sample.variables.items() if _shape(other)]
+        yield from (partial(_counted_from_start, name) for name in arrays)
     is_index = spot.field == "slice" or isinstance(spot.parent, ast.keyword | ast.Attribute)
     if not _is_numeric(value) or (is_index and not _shape(value)):
         return

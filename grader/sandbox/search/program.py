@@ -3,16 +3,19 @@
 import ast
 import inspect
 import linecache
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from itertools import islice
 from types import CodeType
 from typing import Any, NamedTuple
 
-from grader.common.mutations import Spot, is_docstring, names_in, spots_in
+from grader.common.mutations import Spot, called_name, is_docstring, names_in, spots_in
 from grader.sandbox.outcomes import CELL_FILE, GIVEN_FILE
 
 MAX_CHARACTERS = 20_000  # of one cell
 ELSEWHERE = 0  # stands for the number of a line that is not in the function's own cell
 TICK = "__tick__"  # called on every turn of every loop
+TURNS = "__turns__"  # goes through a loop's items, and sets these two globals on each turn
+IS_FIRST, IS_LAST = "__is_first__", "__is_last__"
 
 
 class Change(NamedTuple):
@@ -20,6 +23,11 @@ class Change(NamedTuple):
 
     spot: Spot
     nodes: Sequence[Any]
+
+    @property
+    def only_watches(self) -> bool:
+        """Whether it only counts a loop's turns for another change, so that its line is not to blame."""
+        return any(isinstance(node, ast.Call) and called_name(node) == TURNS for node in self.nodes)
 
 
 Rewrite = list[Change]
@@ -97,7 +105,13 @@ class Program:
             if isinstance(node, ast.For | ast.While):
                 node.body.insert(0, located(ast.Expr(hook_call(TICK, [], node)), node))
         self.spots = [spot for spot in self.spots if not _is_remark(spot)]
-        namespace[TICK] = self._tick
+        namespace[TICK], namespace[TURNS] = self._tick, self._turns
+
+    def _turns(self, iterable: Iterable[Any]) -> Iterator[Any]:
+        items = list(islice(iterable, self.turns_left + 1))
+        for turn, item in enumerate(items, 1):
+            self.namespace.update({IS_FIRST: turn == 1, IS_LAST: turn == len(items)})
+            yield item
 
     def _tick(self) -> None:
         self.turns_left -= 1

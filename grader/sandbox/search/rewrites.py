@@ -4,9 +4,11 @@ import ast
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 from grader.common.mutations import Spot, but, called_name, names_in, renamed, replacements
+from grader.sandbox.search.idioms import from_the_end, inlined, other_readings
 from grader.sandbox.search.program import TICK, Change, Program, Rewrite, hook_call
 from grader.sandbox.search.statements import handing_on, moves
 
@@ -75,6 +77,9 @@ def _parts(node: ast.AST) -> Iterator[list[Any]]:
         case ast.Call(function, arguments, keywords):
             if _is_method(node):
                 yield [function.value]  # type: ignore[attr-defined]
+            match function:
+                case ast.Attribute(ast.Call(ast.Name(), [converted])):  # as in `dict(pairs).items()`
+                    yield [converted]
             yield from ([argument] for argument in arguments[:3] if not isinstance(argument, ast.Constant))
             for keyword in keywords:
                 yield [but(node, keywords=[other for other in keywords if other is not keyword])]
@@ -103,6 +108,8 @@ def _other_numbers(value: float) -> list[float]:
     if isinstance(value, float):
         others += [value / 2, 10 * value, value / 10]
         others += [constant for constant in _CONSTANTS if math.isclose(value, constant, rel_tol=0.01)]
+    if value > 1:
+        others.append(math.sqrt(value))
     if not value or abs(value) >= 10:
         others += [math.inf, -math.inf]
     return [other for other in dict.fromkeys(others) if other != value]
@@ -199,12 +206,14 @@ def _others(node: ast.AST, functions: list[str]) -> Iterator[ast.AST]:
 
 
 def _with_repeats(rewrites: list[Rewrite]) -> list[Rewrite]:
-    """Adds each change made in all the places where it can be, for a slip that was repeated."""
+    """Adds each change made in all the places where it can be, or in two of three, for a repeated slip."""
     groups = defaultdict(list)
     for (change,) in rewrites:
         groups[_kind_of(change)].append(change)
     groups.pop(None, None)
-    return rewrites + [group for group in groups.values() if 1 < len(group) <= 4]
+    repeats = [group for group in groups.values() if 1 < len(group) <= 4]
+    pairs = [list(pair) for group in repeats if len(group) == 3 for pair in combinations(group, 2)]
+    return [*rewrites, *repeats, *pairs]
 
 
 def _kind_of(change: Change) -> tuple[Any, ...] | None:
@@ -212,6 +221,8 @@ def _kind_of(change: Change) -> tuple[Any, ...] | None:
     (parent, _, old), (new, *_) = change
     if isinstance(old, ast.Constant) and isinstance(new, ast.Constant):
         return getattr(parent, "arg", type(parent)), old.value, new.value
+    if isinstance(old, ast.Compare) and isinstance(new, ast.Compare):
+        return ast.dump(old), *map(type, new.ops)
     if isinstance(old, ast.Call) and isinstance(new, ast.Call) and new.args is old.args:
         added = [ast.dump(keyword) for keyword in new.keywords if keyword not in old.keywords]
         if added:
@@ -251,12 +262,12 @@ def substitutions(program: Program, spots: list[Spot]) -> list[Rewrite]:
         removed = [nodes[0] for nodes in _parts(node)]
         if isinstance(node, ast.Subscript):
             removed.append(node.value)
-        for other in [*replacements(node, {}), *_others(node, program.graded)]:
+        for other in [*replacements(node, {}), *_others(node, program.graded), *other_readings(node)]:
             if other not in removed and not isinstance(other, ast.Pass):
                 found.append([Change(spot, [other])])
         if isinstance(node, ast.Slice) and spot.field == "slice":
             found += [[Change(spot, [_name(name)])] for name in _loop_variables(spots)]
-    found = [*_with_repeats(found), *handing_on(spots)]
+    found = [*_with_repeats(found), *handing_on(spots), *from_the_end(spots), *inlined(spots)]
     for spot in spots:
         if isinstance(spot.node, ast.stmt):
             found += moves(spot)

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from grader.common.mutations import Spot
-from grader.sandbox.search import adjustments, rewrites, statements
+from grader.sandbox.search import adjustments, idioms, rewrites, statements
 from grader.sandbox.search.adjustments import Adjust, Sample
 from grader.sandbox.search.program import Change, Program, Rewrite, code_of, hook_call
 
@@ -40,10 +40,13 @@ def edits_of(round_: int, program: Program, spots: list[Spot], samples: Samples)
             return chain(map(Edit, rewrites.substitutions(program, spots)), variables)
         case 3:
             unary = list(filter(_takes_one, (program.namespace[name] for name in program.graded)))
-            return _adjusted(samples, partial(adjustments.missing_operations, functions=unary))
+            operations = _adjusted(samples, partial(adjustments.missing_operations, functions=unary))
+            return chain(operations, _adjusted(samples, adjustments.other_units, repeats=True))
         case 4:
             return _adjusted(samples, adjustments.missing_operands)
-    return map(Edit, statements.insertions(spots))
+    return map(
+        Edit, chain(idioms.other_divisors(spots), statements.end_turns(spots), statements.insertions(spots))
+    )
 
 
 def _adjusted(

@@ -136,15 +136,16 @@ class EditRunner:
         """Under each edit, a checksum of the results; -1 if a call fails or gives NaN."""
         found = []
         for number in numbers:
-            results = [self._result(number, case, wire.plain) for case in cases]
-            found.append(-1 if any(map(_is_void, results)) else zlib.crc32(wire.encode(results)))
+            parts = [self._result(number, case, _checksum) for case in cases]
+            found.append(-1 if None in parts else zlib.crc32(wire.encode(parts)))
         return found
 
     def lines(self, numbers: list[int]) -> list[list[list[Any]]]:
         """For each edit, the number and the text of the lines that it changes."""
         found = []
         for number in numbers:
-            lines = sorted({change.spot.node.lineno for change in self._edits[number].changes})
+            changes = self._edits[number].changes
+            lines = sorted({change.spot.node.lineno for change in changes if not change.only_watches})
             found.append([list(self._program.lines[line - 1]) for line in lines])
         return found
 
@@ -165,6 +166,12 @@ def _switch(changes: Rewrite) -> str:
 
 def _hook(adjust: Adjust) -> Callable[[Any], Any]:
     return lambda value: adjust(value, variables_in(sys._getframe(1)))
+
+
+def _checksum(result: Any) -> int | None:
+    """This raises if the result is too large to encode, which rules out the edit."""
+    plain = wire.plain(result)
+    return None if _is_void(plain) else zlib.crc32(wire.encode(plain))
 
 
 def _is_void(result: Any) -> bool:

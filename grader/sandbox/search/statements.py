@@ -2,10 +2,20 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from grader.common.mutations import Spot, but, names_in
-from grader.sandbox.search.program import Change, Rewrite, is_hook, variables_of
+from grader.sandbox.search.program import (
+    IS_FIRST,
+    IS_LAST,
+    TURNS,
+    Change,
+    Rewrite,
+    hook_call,
+    is_hook,
+    variables_of,
+)
 
 _Loop = ast.For | ast.While
 
@@ -65,6 +75,31 @@ def handing_on(spots: list[Spot]) -> Iterator[Rewrite]:
                 yield [Change(spot, [but(node, targets=[*node.targets, ast.Name(name, ast.Store())])])]
 
 
+def end_turns(spots: list[Spot]) -> Iterator[Rewrite]:
+    """A branch or a call that is left out on a loop's first or last turn."""
+    for loop in (spot.node for spot in spots if isinstance(spot.node, ast.For)):
+        counted = Change(Spot(loop, "iter", loop.iter), [hook_call(TURNS, [loop.iter], loop.iter)])
+        body = [spot for spot in spots if any(spot.parent is each for each in loop.body)]
+        for spot, end in product(body, (IS_LAST, IS_FIRST)):
+            is_end = ast.Name(end, ast.Load())
+            match spot:
+                case Spot(ast.If(), "test", _):
+                    yield [counted, Change(spot, [ast.UnaryOp(ast.Not(), is_end)])]
+                    yield [counted, Change(spot, [is_end])]
+                case Spot(ast.Assign(), "value", ast.Call(_, [argument, *_]) as call):
+                    yield [counted, Change(spot, [ast.IfExp(is_end, argument, call)])]
+
+
+def _restorations(block: _Loop | ast.If, names: list[str]) -> Iterator[ast.stmt]:
+    """An entry that the block writes to, set back to that of another array."""
+    targets = [node for statement in block.body for node in ast.iter_child_nodes(statement)]
+    entries = [
+        node for node in targets if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+    ]
+    for entry, name in product(entries[:1], names):
+        yield ast.Assign([entry], ast.Subscript(ast.Name(name, ast.Load()), entry.slice, ast.Load()))
+
+
 def insertions(spots: list[Spot]) -> Iterator[Rewrite]:
     """A statement added to a block inside a loop: resetting a variable, updating it, or leaving the loop."""
     for spot, own in in_loops(spots):
@@ -77,7 +112,7 @@ def insertions(spots: list[Spot]) -> Iterator[Rewrite]:
         ]
         variables = list(dict.fromkeys(name.id for name in stored))
         carried = dict.fromkeys(name.id for name in stored if not any(_holds(loop, name) for loop in loops))
-        added: list[ast.stmt] = [ast.Break()]
+        added: list[ast.stmt] = [ast.Break(), *_restorations(block, sorted(variables_of(own)[0]))]
         for name in carried:
             values = [ast.Constant(0), *(ast.Name(other, ast.Load()) for other in variables if other != name)]
             added += [ast.Assign([ast.Name(name, ast.Store())], value) for value in values]

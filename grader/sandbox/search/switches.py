@@ -29,10 +29,10 @@ def switched(tree: ast.Module, rewrites: Mapping[str, Rewrite]) -> ast.Module:
     def copy(node: Any) -> Any:
         if isinstance(node, list):
             return [copy(item) for item in node]
-        if not isinstance(node, ast.AST) or not node._fields:
+        if not isinstance(node, ast.AST):
             return node
         result = node
-        if not isinstance(node, ast.Name | ast.Constant):
+        if node._fields and not isinstance(node, ast.Name | ast.Constant):
             result = but(node, **{field: copy(value) for field, value in ast.iter_fields(node)})
         for switch, nodes in choices.get(node, ()):
             result = _either(switch, nodes, result)
