@@ -21,6 +21,7 @@ from grader.engine.stored import NOT_RERUN, Displays, original_of, printed, save
 from grader.engine.workspace import students_code
 from grader.intake.changes import RepairedCell
 from grader.judge.check import Check
+from grader.judge.mistakes import inherited_from
 from grader.judge.student import Student
 from grader.sandbox.calls import CELL_FILE, GIVEN_FILE, TEST_FILE
 from grader.sandbox.replies import Ran
@@ -244,9 +245,7 @@ class Run:
             verdict.detail = verdict.suspect_lines = ""
         if not verdict.full and not verdict.held:
             if called := sorted(self._failed_checks & global_names(self._latest_answer).anywhere):
-                verdict.notice += (
-                    f" This uses `{'` and `'.join(called)}`, which lost marks too. Mend that first."
-                )
+                verdict.notice += f" This uses {inherited_from(called)}"
             self._failed_checks.add(name.name)
         share, points = verdict.earned / verdict.possible, test.points or 0.0
         verdict.earned = points if share >= 1 else round(max(0.0, share) * points, 4)

@@ -143,6 +143,8 @@ class Exercise(Check):
         elif verdict.passed and self._unchanged_points:
             verdict.passed.append(UNCHANGED)
             verdict.earned += self._unchanged_points
+        elif self._unchanged_points:
+            verdict.notice = "The points for unchanged arguments are given once another part passes."
         if not verdict.failed:
             verdict.earned = self.points  # whatever rounding did to the sum
         for failure in tested.failures.values():

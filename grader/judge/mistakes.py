@@ -99,3 +99,11 @@ def observe(probe: Callable[[Function], Any], f: Function) -> Any:
         if is_typo(error):
             raise
         return None
+
+
+def inherited_from(failed: list[str]) -> str:
+    """The end of a sentence about a function that calls these earlier exercises."""
+    *others, last = (f"`{name}`" for name in failed)
+    if not others:
+        return f"{last}, which lost marks too. Mend that first."
+    return f"{', '.join(others)} and {last}, which lost marks too. Mend those first."

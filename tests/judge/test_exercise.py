@@ -7,6 +7,7 @@ from hypothesis.internal.conjecture import providers
 from grader.judge import Student, cases, exercise, expect
 from grader.judge.counterexample import literal
 from grader.judge.local import local_student
+from grader.judge.mistakes import inherited_from
 from grader.sandbox import wire
 
 
@@ -40,6 +41,7 @@ def in_place(X):
     ("function", "earned", "says"),
     [
         (centre, 4, "passed   values, ignores a shift, arguments unchanged"),
+        (lambda X: X**2, 0, "The points for unchanged arguments are given once another part passes."),
         (lambda X: [[x - sum(row) / len(row) for x in row] for row in X], 4, ""),
         (in_place, 3, "the caller's X had changed"),
         (lambda X: X - X.mean(axis=0), 2, "Columns. Rows!"),
@@ -152,3 +154,7 @@ def test_the_seed_alone_decides_the_cases():
         inputs.draw(seed)
     assert drawn[0].marked == drawn[1].marked
     assert set(drawn[0].marked).isdisjoint(drawn[2].marked)
+
+
+def test_several_earlier_exercises_are_listed_as_in_a_sentence():
+    assert inherited_from(["a", "b", "c"]) == "`a`, `b` and `c`, which lost marks too. Mend those first."

@@ -11,7 +11,7 @@ from grader.judge.diagnosis.intermediates import Line
 from grader.judge.diagnosis.places import wrong_entries, wrong_parts
 from grader.judge.diagnosis.results import fails_mostly, results_of, sample_of
 from grader.judge.diagnosis.symptoms import symptom_of
-from grader.judge.mistakes import Diagnosis
+from grader.judge.mistakes import Diagnosis, inherited_from
 from grader.judge.student import Function, is_list_of
 from grader.sandbox.search.program import ELSEWHERE, code_of
 from grader.sandbox.search.requests import unused_parameters
@@ -31,10 +31,7 @@ def diagnose(
     if not f.student.lost_marks.isdisjoint(uses):
         return  # the fault is likely to be in that other function, which has its own feedback
     if failed := sorted(name for name in f.student.lost_marks if name in reaches):
-        names = "` and `".join(failed)
-        verdict.notice += (
-            f" Through other functions, this uses `{names}`, which lost marks too. Mend that first."
-        )
+        verdict.notice += f" Through other functions, this uses {inherited_from(failed)}"
         return
     finding = search(f, tested, reference) if can_search else SearchResult()
     if finding.keeps_state:
