@@ -289,7 +289,7 @@ ANSWERS = {
         ),
         Wrong(for_logits(SUMS), "ratio of two", loses=2),
         Wrong(for_logits(SUMS, ORDER, SHIFTED), "two rows lie far apart", loses=1),
-        Wrong(for_logits(SUMS, RATIOS), "Move them far", loses=1),
+        Wrong(for_logits(SUMS, RATIOS), "logits far from 0", loses=1),
         Wrong(
             for_logits(RATIOS, ROWS_APART, "assert (softmax(Z).sum(axis=1) == 1).all()"),
             "rejects a right",

@@ -208,7 +208,7 @@ ANSWERS = {
                 "return [([[1]] * len(b), b), ([a], [0])]",
             )
         ),
-        Wrong(through(SLOPES, TURNS, RAMPS), "xs is sorted"),
+        Wrong(through(SLOPES, TURNS, RAMPS), "come sorted"),
         Wrong(through(SORT, SLOPES, "a = s", RAMPS), "slopes themselves"),
         Wrong(through(SORT, "s = np.diff(ys)", TURNS, RAMPS), "1 apart"),
         Wrong(through(SORT, SLOPES, TURNS, RAMPS.replace("ys[0]", "0")), "from height 0"),

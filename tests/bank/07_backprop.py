@@ -302,10 +302,10 @@ ANSWERS = {
             assert db.shape == c.shape
             assert np.isclose(np.sum(dZ * (U @ W.T + X @ V.T + c)), np.sum(dX * U) + np.sum(dW * V) + db @ c)
         """),
-        Wrong(own_test("np.allclose(A, B)"), "compare shapes", loses=0.5),
-        Wrong(own_test(dZ="np.ones((n, outputs))"), "both signs", loses=1),
-        Wrong(own_test(parts="1:"), "Test dX", loses=0.5),
-        Wrong(own_test("A.shape == B.shape and np.allclose(A, B, rtol=0.05)"), "tolerance", loses=0.5),
+        Wrong(own_test("np.allclose(A, B)"), "db's shape", loses=0.5),
+        Wrong(own_test(dZ="np.ones((n, outputs))"), "dZ is negative", loses=1),
+        Wrong(own_test(parts="1:"), "W is square", loses=0.5),
+        Wrong(own_test("A.shape == B.shape and np.allclose(A, B, rtol=0.05)"), "size of dW", loses=0.5),
         Wrong(own_test("np.array_equal(A, B)"), "rejects a right", loses=3),
         Wrong(own_test("True"), "planted bug", loses=3),
         Wrong(own_test("False"), "rejects a right", loses=3),
