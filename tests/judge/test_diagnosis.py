@@ -237,14 +237,14 @@ RELATED = """def f(x, n):
 @pytest.mark.parametrize(
     ("line", "sources", "affected"),
     [
-        (11, [3, 4, 5, 7, 8, 9, 10], []),
-        (9, [4, 5, 7, 8, 10, 11, 12], []),  # a loop's earlier turn set `step`
+        (11, [3, 4, 5, 7, 8, 9, 10], [14]),
+        (9, [4, 5, 7, 8, 10, 11, 12], [14]),  # a loop's earlier turn set `step`
         (10, [5, 7, 8], [11]),
         (13, [5], [14]),  # the only line that computes with `scale`
         (14, [4, 5, 7, 8, 9, 10, 11, 13], []),
     ],
 )
-def test_conditions_bodies_and_only_readers_are_related_to_a_line(line, sources, affected, monkeypatch):
+def test_conditions_bodies_and_few_readers_are_related_to_a_line(line, sources, affected, monkeypatch):
     monkeypatch.setattr(related, "MAX_RELATED", 9)
     described = flow(Program(notebook(RELATED), "f", set()))
     statements = [related.Statement(tuple(first), *rest) for first, *rest in described]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from grader.judge.diagnosis.intermediates import Line
 
 MAX_RELATED = 6
+MAX_READERS = 2
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,21 @@ def _bodies(blamed: list[Statement], statements: list[Statement]) -> set[Line]:
     return {each.line for each in statements if any(head.holds(each) for head in blamed)}
 
 
-def _only_readers(blamed: list[Statement], statements: list[Statement]) -> set[Line]:
-    """A variable that one line alone computes with is part of that line's formula, so either may be at fault."""
+def _starting_values(blamed: list[Statement], statements: list[Statement]) -> set[Line]:
+    """The lines before a loop that set a variable which its body goes on to change."""
+    heads = {head.number for head in blamed}
+    body = [each for each in statements if heads.intersection(each.loops)]
+    changed = {name for each in body for name in each.sets}
+    starts = [each for each in statements if each not in body and changed.intersection(each.sets)]
+    return {each.line for each in starts if any(map(each.feeds, body))}
+
+
+def _few_readers(blamed: list[Statement], statements: list[Statement]) -> set[Line]:
+    """A variable that few lines compute with is part of their formulas, so any of them may be at fault."""
     found: set[Line] = set()
     for setter in blamed:
         readers = {each.line for each in statements if each.computes and setter.feeds(each)}
-        if len(readers) == 1:
+        if len(readers) <= MAX_READERS:
             found |= readers
     return found
 
@@ -84,7 +94,8 @@ def related_to(lines: list[Line], statements: list[Statement]) -> Related:
         (sources, _conditions(blamed, statements)),
         (affected, _bodies(blamed, statements)),
         (sources, _conditions_of_feeders(blamed, statements)),
-        (affected, _only_readers(blamed, statements)),
+        (affected, _few_readers(blamed, statements)),
+        (sources, _starting_values(blamed, statements)),
     ):
         new = found.difference(lines, sources, affected)
         if len(sources) + len(affected) + len(new) <= MAX_RELATED:

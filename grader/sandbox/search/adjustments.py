@@ -263,12 +263,25 @@ def _counted_from_start(name: str, value: Any, variables: Variables) -> Any:
     return value % variables[name].ndim
 
 
+def _array_in(variable: Any) -> Any:
+    """The variable itself, or the first array that it holds if it is an object."""
+    held = getattr(variable, "__dict__", {}).values()
+    return next((each for each in held if isinstance(each, np.ndarray)), variable)
+
+
+def _spread_like(name: str, value: Any, variables: Variables) -> Any:
+    return np.full(_array_in(variables[name]).shape, float(value))
+
+
 def missing_operands(spot: Spot, sample: Sample) -> Iterator[Adjust]:
     """A factor or a term that is made of other variables."""
     value = sample.value
     if _is_whole(value) and value < 0 and isinstance(spot.node, ast.Name):  # it may be an axis
         arrays = [name for name, other in sample.variables.items() if _shape(other)]
         yield from (partial(_counted_from_start, name) for name in arrays)
+    if isinstance(spot.node, ast.Constant) and spot.field == "args" and value in (0, 1):
+        shaped = [name for name, other in sample.variables.items() if _shape(_array_in(other))]
+        yield from (partial(_spread_like, name) for name in shaped)
     is_index = spot.field == "slice" or isinstance(spot.parent, ast.keyword | ast.Attribute)
     if not _is_numeric(value) or (is_index and not _shape(value)):
         return

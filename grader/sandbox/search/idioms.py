@@ -37,6 +37,14 @@ def _of_brackets(node: ast.AST) -> Iterator[ast.expr]:
                 yield but(left, right=but(node, args=[but(total, left=left.right)]))
 
 
+def _of_pairings(node: ast.AST) -> Iterator[ast.expr]:
+    match node:
+        case ast.BinOp(
+            ast.BinOp(_, ast.Mult()) as left, ast.Add() | ast.Sub(), ast.BinOp(_, ast.Mult()) as right
+        ):
+            yield but(node, left=but(left, right=right.right), right=but(right, right=left.right))
+
+
 def _of_collections(node: ast.AST) -> Iterator[ast.expr]:
     match node:
         case ast.Call(ast.Attribute(ast.DictComp(_, item, loops), "values")) | ast.SetComp(item, loops):
@@ -58,6 +66,8 @@ def _of_arrays(node: ast.AST) -> Iterator[ast.expr]:
             array, ast.Tuple([ast.Slice(None, None, None), ast.Name() as columns]), ast.Load()
         ):
             yield _written("array[np.arange(len(columns)), columns]", array=array, columns=columns)
+        case ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [array])]):
+            yield _written("np.ndindex(array.shape)", array=array)  # `len` counts only the first axis
         case ast.BinOp(left, ast.MatMult(), ast.Attribute(right, "T")):
             yield _written("(left * right).sum(-1)", left=left, right=right)  # each row with its own only
 
@@ -65,6 +75,7 @@ def _of_arrays(node: ast.AST) -> Iterator[ast.expr]:
 def other_readings(node: ast.AST) -> Iterator[ast.expr]:
     """What a student may have meant by an expression."""
     yield from _of_brackets(node)
+    yield from _of_pairings(node)
     yield from _of_collections(node)
     yield from _of_arrays(node)
 

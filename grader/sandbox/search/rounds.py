@@ -44,9 +44,8 @@ def edits_of(round_: int, program: Program, spots: list[Spot], samples: Samples)
             return chain(operations, _adjusted(samples, adjustments.other_units, repeats=True))
         case 4:
             return _adjusted(samples, adjustments.missing_operands)
-    return map(
-        Edit, chain(idioms.other_divisors(spots), statements.end_turns(spots), statements.insertions(spots))
-    )
+    kinds = (idioms.other_divisors, statements.end_turns, statements.fresh_starts, statements.insertions)
+    return (Edit(rewrite) for kind in kinds for rewrite in kind(spots))
 
 
 def _adjusted(

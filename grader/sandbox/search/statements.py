@@ -18,6 +18,7 @@ from grader.sandbox.search.program import (
 )
 
 _Loop = ast.For | ast.While
+_SAVED = "__saved__"
 
 
 def moves(spot: Spot) -> Iterator[Rewrite]:
@@ -88,6 +89,22 @@ def end_turns(spots: list[Spot]) -> Iterator[Rewrite]:
                     yield [counted, Change(spot, [is_end])]
                 case Spot(ast.Assign(), "value", ast.Call(_, [argument, *_]) as call):
                     yield [counted, Change(spot, [ast.IfExp(is_end, argument, call)])]
+
+
+def fresh_starts(spots: list[Spot]) -> Iterator[Rewrite]:
+    """A variable that a loop overwrites, set back on each turn to its value before the loop."""
+    for spot in spots:
+        loop = spot.node
+        if not isinstance(loop, ast.For):
+            continue
+        targets = [target for each in loop.body if isinstance(each, ast.Assign) for target in each.targets]
+        for name in dict.fromkeys(target.id for target in targets if isinstance(target, ast.Name)):
+            save, restore = _copied(name, to=_SAVED), _copied(_SAVED, to=name)
+            yield [Change(spot, [save, but(loop, body=[restore, *loop.body])])]
+
+
+def _copied(name: str, *, to: str) -> ast.Assign:
+    return ast.Assign([ast.Name(to, ast.Store())], ast.Name(name, ast.Load()))
 
 
 def _restorations(block: _Loop | ast.If, names: list[str]) -> Iterator[ast.stmt]:
