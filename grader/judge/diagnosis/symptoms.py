@@ -208,7 +208,7 @@ def _scaled(parts: list[Part], *, fails_mostly: bool) -> Diagnosis | None:
         for verb, scale in (("multiplied", values), ("divided", 1 / values)):
             if np.allclose(factors, scale, rtol=1e-4, atol=0):
                 mistake = f"Your wrong values are the expected ones {verb} by {name}."
-                return Diagnosis(mistake, "Is that factor missing, or applied once too often?")
+                return Diagnosis(mistake, "At which step does that factor come in?")
     if sum(np.count_nonzero(part.expected) > 2 for part in parts) >= ENOUGH:
         mistake = "Each wrong result is off by one factor, which differs from input to input."
         return Diagnosis(mistake, "Work that factor out for a small input. What does it depend on?")
