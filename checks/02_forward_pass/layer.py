@@ -3,7 +3,7 @@
 import numpy as np
 
 from checks.shared.rounding import SUMS
-from grader.judge import Draw, cases, exercise
+from grader.judge import Code, Draw, cases, exercise
 from solutions import network
 
 # flatten
@@ -15,6 +15,7 @@ from solutions import network
         (np.arange(2 * 784).reshape(2, 28, 28) % 251,),
         (np.array([[[3.0], [-1.0]], [[0.0], [400.0]]]),),
         (np.array([[[1, 2]], [[1, 2]]]),),
+        (Code("np.arange(12).reshape(3, 2, 2).T"),),  # in memory, it lies column by column
     ],
 )
 def image_stacks(draw: Draw) -> tuple:

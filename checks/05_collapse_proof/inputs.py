@@ -30,6 +30,7 @@ STACKS = [
     fixed_layers(3, 1, 4, 1),
     fixed_layers(2, 2) * 3,  # equal layers
     [(W, 0 * b) for W, b in fixed_layers(2, 3, 3)] + fixed_layers(3, 2),
+    [(W, b * [1, 0, 1]) for W, b in fixed_layers(2, 3, 3)],
     fixed_layers(2, 3, 2) + [(np.eye(2), np.ones(2)), (np.diag([1.0, 0.0]), np.zeros(2))],
     [(100 * W, 100 * b) for W, b in fixed_layers(2, 3, 2)],
     fixed_layers(2, 4, 3, 5, dtype=int),

@@ -45,7 +45,13 @@ FIFTY_LAYERS = [([128] * 51, [variance] * 50, 1.0) for variance in (0.01, 0.03)]
 
 
 @cases(
-    count=12, always=[([3, 5], [0.5], 3.0), ([3, 8, 2, 5, 4], [0.5, 0.75, 3.0, 0.125], 3.0), *FIFTY_LAYERS]
+    count=12,
+    always=[
+        ([3, 5], [0.5], 3.0),
+        ([3, 8, 2, 5, 4], [0.5, 0.75, 3.0, 0.125], 3.0),
+        ([3, 5, 3], [0.25, 0.75], 1),  # a moment that is typed as an integer
+        *FIFTY_LAYERS,
+    ],
 )
 def plans(draw: Draw) -> tuple:
     depth = draw.integer(1, 2 if draw.small else 6)

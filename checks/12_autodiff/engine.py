@@ -101,6 +101,7 @@ USED_ONCE = [
     (Code("lambda a, b: a / b"), [np.array(3.0), np.array(2.0)]),
     (Code("lambda a: (a * 1e6).sum()"), [VECTOR]),
     (Code("lambda a: (a / 2).sum()"), [np.array([1, 2])]),
+    (Code("lambda a, b: (a.exp() * b).sum()"), [VECTOR, np.array([1.0, -1.0, 0.0])]),  # a gradient sums to 0
 ]
 USED_AGAIN = [
     (Code("lambda a: (a * a).sum()"), [VECTOR]),

@@ -29,6 +29,7 @@ def last_layer_is(test):
 ANSWERS = {
     "flatten": [
         Right("def flatten(images): return images.reshape(len(images), -1)"),
+        Wrong("def flatten(images): return [image.ravel(order='K') for image in images]", ""),
         Right("def flatten(images): return np.stack([np.concatenate(list(image)) for image in images])"),
         Right("def flatten(images): return [[p for row in image for p in row] for image in images]"),
         Wrong("def flatten(images): return np.array([im.T.ravel() for im in images])", "column by column"),

@@ -142,6 +142,7 @@ ANSWERS = {
         Wrong(stack("for W, b in layers:", "    return X @ W.T + b"), "first layer"),
         Wrong(stack("for W, b in layers[:6]:", "    X = X @ W.T + b", "return X"), ""),
         Wrong(stack("for W, b in layers:", "    X = X @ W.T", "    X += b", "return X"), ""),
+        Wrong(stack("for W, b in layers:", "    X = X @ W.T + b * b.all()", "return X"), ""),
         Wrong(stack("return X"), ""),
     ],
     "collapse": [

@@ -169,6 +169,7 @@ ANSWERS = {
     ],
     "predict_backward_moments": [
         Right(backward()),
+        Wrong(backward(result="np.array(g).astype(type(output_moment))"), ""),
         Right("""
         def predict_backward_moments(widths, variances, output_moment):
             factors = np.array(widths[1:]) * variances / 2

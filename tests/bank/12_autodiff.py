@@ -233,6 +233,7 @@ ANSWERS = {
     ],
     "value_and_gradients": [
         Right(engine()),
+        Wrong(engine("grads[p] = grads.get(p, 0) + g * (np.sum(grads[node]) != 0)"), ""),
         Right(engine("grads.setdefault(p, np.zeros(p.value.shape)); grads[p] += g")),
         Right("""
         def value_and_gradients(f, arrays):
