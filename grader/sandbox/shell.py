@@ -7,6 +7,7 @@ import codecs
 import contextlib
 import contextvars
 import getpass
+import inspect
 import os
 import re
 import subprocess
@@ -77,6 +78,7 @@ class _Compiler(CachingCompiler):
         """A cell that a magic runs has the same author as the cell around it, and a name of its own."""
         name = self.file.replace(" ", f" {self.nested} in ", 1) if self.nested else self.file
         self.nested += 1
+        inspect.modulesbyfile[name] = ""  # or `inspect` would search every module for it, again and again
         return name
 
 
