@@ -49,8 +49,9 @@ def recognise_bad_shifts(check: Exercise, *, arguments: Arguments = logits_alone
         return right(f, HIGH, FAR_ROWS[1:]) and blows_up(f, *arguments(FAR_ROWS))
 
     @check.symptom(
-        "Your shift leaves large positive logits in a row.",
-        hint="The mean or the minimum will not do when a row is spread widely. No entry may stay above 0.",
+        "Your result is NaN or infinite when the logits of one row lie far apart.",
+        hint="Follow such a row by hand. Only a shift by its maximum keeps every exponent at or below 0, "
+        "and a probability may still underflow to 0.",
     )
     def weak_shift(f: Function) -> bool:
         return right(f, HIGH, FAR_ROWS, GAP / 2) and blows_up(f, *arguments(WIDE_GAP))

@@ -112,6 +112,16 @@ recognise_bad_shifts(cross_entropy, arguments=with_first_class)
 soft_cross_entropy = exercise(classification.soft_cross_entropy)
 soft_cross_entropy.matches("matches the definition", inputs.logits_and_targets, points=1, **SUMS)
 soft_cross_entropy.matches("stable at large logits", inputs.extreme_logits_and_targets, points=0.5, **SUMS)
+
+
+@soft_cross_entropy.mistake(
+    "You take the logarithm after you mix the probabilities.",
+    hint="The target weights the logarithms. For a one-hot target, the order makes no difference.",
+)
+def log_of_the_mixture(Z: np.ndarray, Q: np.ndarray) -> float:
+    return -np.mean(np.log(np.sum(Q * probabilities(Z), axis=1)))
+
+
 recognise_bad_logarithms(soft_cross_entropy, arguments=with_first_class_as_target)
 recognise_bad_shifts(soft_cross_entropy, arguments=with_first_class_as_target)
 

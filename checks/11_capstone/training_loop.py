@@ -242,7 +242,7 @@ def short_batch_dropped(f: Function) -> bool:
 
 @train_network.symptom(
     "Your first epochs are right, and your later ones are not.",
-    hint="Every epoch should be like the first. Do you change the learning rate on the way, or stop early?",
+    hint="Every epoch should be like the first. What does one epoch hand on to the next, besides the layers?",
 )
 def drifts(f: Function) -> bool:
     def is_right(run: tuple) -> bool:

@@ -53,7 +53,7 @@ def is_in_order(f: Function, output: Any, written: Code) -> None:
     order, parents_of = f(output, written), parents_in(written)
     require(isinstance(order, list), f"Your result is {describe(order)}, and should be a list of nodes.")
     needed = autodiff.topological_order(output, parents_of)
-    yours = f"yours     {order[:20]}\n"
+    yours = f"yours     {order[:20]}{' ...' if len(order) > 20 else ''}\n"
     for node in order:
         require(node in needed, f"{yours}The output is not computed from {node!r}.")
     for node in needed:

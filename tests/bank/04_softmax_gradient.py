@@ -28,7 +28,7 @@ def shifted_by(shift):
 BAD_SHIFTS = {
     shifted_by("0"): "without shifting",
     shifted_by("Z.max()"): "maximum of the whole array",
-    shifted_by("Z.mean(axis=1, keepdims=True)"): "leaves large positive",
+    shifted_by("Z.mean(axis=1, keepdims=True)"): "lie far apart",
 }
 
 SUMS = "assert np.allclose(softmax(Z).sum(axis=1), 1)"
@@ -81,7 +81,7 @@ ANSWERS = {
         Wrong(soft("E = np.exp((Z - Z.max(0)) / temperature)", NORMALISE), "shift each column"),
         Wrong(soft("E = np.exp(Z / temperature)", NORMALISE), "without shifting", loses=1),
         Wrong(soft("E = np.exp((Z - Z.max()) / temperature)", NORMALISE), "maximum of the whole array"),
-        Wrong(soft("E = np.exp((Z - Z.min(1)[:, None]) / temperature)", NORMALISE), "leaves large positive"),
+        Wrong(soft("E = np.exp((Z - Z.min(1)[:, None]) / temperature)", NORMALISE), "lie far apart"),
         Wrong(soft(EXP, "return E / E.sum(axis=1)"), "drops its axis"),
         Wrong(soft("E = np.exp((Z - Z.max(1)) / temperature)", "return E / E.sum(1)"), "drops its axis"),
         Wrong(soft("E = np.exp((Z - Z.max(1)) / temperature)", NORMALISE), "drops its axis"),
@@ -139,7 +139,7 @@ ANSWERS = {
     "cross_entropy": [
         Wrong(
             loss("S = Z - Z[np.arange(len(Z)), labels, None]", "return np.log(np.exp(S).sum(1)).mean()"),
-            "leaves large positive",
+            "lie far apart",
         ),
         Right(loss("return np.mean([np.logaddexp.reduce(z) - z[y] for z, y in zip(Z, labels)])")),
         Right(loss("return -np.einsum('ij,ij', one_hot(labels, Z.shape[1]), log_softmax(Z)) / len(Z)")),
@@ -182,6 +182,7 @@ ANSWERS = {
     "soft_cross_entropy": [
         *(Wrong(soft_loss(s, "return -np.vdot(Q, logs) / len(Z)"), named) for s, named in BAD_SHIFTS.items()),
         Right(soft_loss("return -np.vdot(Q, log_softmax(Z)) / len(Z)")),
+        Wrong(soft_loss("return -np.log((Q * softmax(Z)).sum(axis=1)).mean()"), "after you mix"),
         Wrong(soft_loss("return -np.vdot(np.maximum(Q, 1e-7), log_softmax(Z)) / len(Z)"), ""),
         Right(soft_loss("return np.mean(np.logaddexp.reduce(Z, axis=1) - np.einsum('ij,ij->i', Q, Z))")),
         Right(soft_loss("return sum(-q @ row for q, row in zip(Q, log_softmax(Z))) / len(Q)")),
@@ -216,7 +217,7 @@ ANSWERS = {
         Wrong(grad("return (Z - one_hot(labels, Z.shape[1])) / len(Z)"), "use the logits"),
         Wrong(grad("E = np.exp(Z)", FROM_EXP), "without shifting"),
         Wrong(grad("E = np.exp(Z - Z.max())", FROM_EXP), "maximum of the whole array"),
-        Wrong(grad("E = np.exp(Z - Z.mean(1)[:, None])", FROM_EXP), "leaves large positive"),
+        Wrong(grad("E = np.exp(Z - Z.mean(1)[:, None])", FROM_EXP), "lie far apart"),
         Wrong(grad("P = softmax(Z)", "P[:, labels] -= 1", "return P / len(Z)"), "in every row"),
         Wrong(grad(ERROR, "return D / max(len(Z) - 1, 1)"), ""),
         Wrong(grad(ERROR, "return D / min(len(Z), 64)"), ""),

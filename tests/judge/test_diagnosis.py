@@ -443,3 +443,19 @@ def test_what_failures_share_is_not_claimed_of_an_identity_that_failed_too(check
     source = function(DW, DB, "if len(X) == 1:", "    db = 0 * db", RETURN)
     text = both.judge(local_student(notebook(source))).text("f")
     assert 'Among the inputs tested for "values", your function fails only when' in text
+
+
+def column_sums(X, flat=False):
+    return X.sum(axis=0, keepdims=not flat).ravel()
+
+
+def test_a_flag_that_right_results_do_not_need_is_not_missed():
+    inputs = examples(
+        *((np.arange(2.0 * n).reshape(n, 2), flat) for n in (1, 2, 3) for flat in (True, False))
+    )
+    inputs.draw("seed")
+    sums = make(column_sums)
+    sums.matches("values", inputs, points=1)
+    verdict = sums.judge(local_student(notebook("def f(X, flat=False):\n    return X[:2].sum(axis=0)")))
+    assert not verdict.full
+    assert "never uses" not in verdict.text("f")

@@ -6,7 +6,7 @@ from typing import Any
 from grader.common.results import Verdict
 from grader.judge.aspects import AspectResults
 from grader.judge.diagnosis.edits import SearchResult, search
-from grader.judge.diagnosis.inputs import shared_by_failures
+from grader.judge.diagnosis.inputs import passes_either_way, shared_by_failures
 from grader.judge.diagnosis.intermediates import Line
 from grader.judge.diagnosis.places import wrong_entries, wrong_parts
 from grader.judge.diagnosis.results import fails_mostly, results_of, sample_of
@@ -39,8 +39,9 @@ def diagnose(
         return
     results = results_of(f, tested, parameters)
     sample = sample_of(results)
+    needed = [at for at in unused if not passes_either_way(f, tested, reference, at)]
     candidates = [
-        _ignored_argument(unused, reference, parameters),
+        _ignored_argument(needed, reference, parameters),
         symptom_of(sample, fails_mostly=fails_mostly(results, tested)),
         wrong_parts(results),
         wrong_entries(sample),

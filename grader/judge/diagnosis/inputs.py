@@ -186,6 +186,17 @@ def shared_by_failures(f: Function, tested: AspectResults, reference: Reference)
     return Diagnosis(f"{among}, your function fails only when {best[0]}.", HINT)
 
 
+def passes_either_way(f: Function, tested: AspectResults, reference: Reference, position: int) -> bool:
+    """Whether that argument is a flag, and the function is right on some input with each of its values."""
+    name = dict(enumerate(inspect.signature(reference).parameters)).get(position)
+    seen: set[Trait] = set()
+    for aspect in tested.aspects:
+        if isinstance(aspect, Matches):
+            passing = [case for case, passed in tested.passes(f, aspect).items() if passed]
+            seen.update(*(traits(case, reference) for case in passing))
+    return {f"`{name}` is True", f"`{name}` is False"} <= seen
+
+
 def _is_borne_out(trait: Trait, passing: list[dict[Trait, None]]) -> bool:
     """Whether the passing cases that lack the trait are what a reader would take them to be."""
     if not isinstance(trait, Unlike):
