@@ -6,7 +6,7 @@ import pytest
 
 from grader.judge import cases, exercise
 from grader.judge.local import local_student
-from tests.judge.test_diagnosis import notebook
+from tests.judge.diagnosing import notebook
 
 
 @cases
