@@ -31,9 +31,10 @@ class Flaw(Exception):
         self.place, self.why = place, why
 
 
-def _stems(name: str) -> set[str]:
+def _stems(name: str) -> frozenset[str]:
     """So that "distribute", "Distributivity" and "by the distributive law" name one rule."""
-    return {word[:5] for word in re.findall(r"[^\W_]+", name[:100].casefold())} - {"of", "the", "by"}
+    words = re.findall(r"[^\W_]+", name[:100].casefold())
+    return frozenset(word[:5] for word in words) - {"of", "the", "by"}
 
 
 class Derivation(Question):
@@ -53,7 +54,7 @@ class Derivation(Question):
         self._ends = parse_equation(claim, notation)
         self._end_texts = [side.strip() for side in claim.split("=")]
         self._rules = {names.split("|")[0].strip(): rule for names, rule in rules.items()}
-        self._aliases: list[tuple[set[str], str]] = []
+        self._aliases: list[tuple[frozenset[str], str]] = []
         for names, name in zip(rules, self._rules, strict=True):
             self._aliases += [(_stems(alias), name) for alias in names.split("|")]
         self._fault = lru_cache(maxsize=1024)(self._find_fault)  # a class's proofs share most of their steps
@@ -93,7 +94,7 @@ class Derivation(Question):
             try:
                 after = self._notation.parse(text)
                 if number > 1 or not states_start:
-                    why = self._fault(before, after, rule, opening=number == 1)
+                    why = self._fault(before, after, _stems(rule), opening=number == 1)
             except Unreadable as error:
                 why = Diagnosis("", str(error))  # it may quote the student, so it is no mistake to count
             text = " ".join(text[:300].split())
@@ -107,22 +108,23 @@ class Derivation(Question):
             )
             raise Flaw(f"No step is wrong, but the chain stops at {shown}", why)
 
-    def _named(self, typed: str) -> str:
-        words = _stems(typed)
+    def _named(self, words: frozenset[str]) -> str:
         same = {name for stems, name in self._aliases if stems == words}
         near = {name for stems, name in self._aliases if words and (stems <= words or words <= stems)}
         if len(same or near) != 1:
             raise Unreadable(f"Name exactly one of the rules: {', '.join(self._rules)}.")
         return (same or near).pop()
 
-    def _find_fault(self, before: Node, after: Node, typed: str, *, opening: bool) -> Diagnosis | None:
+    def _find_fault(
+        self, before: Node, after: Node, words: frozenset[str], *, opening: bool
+    ) -> Diagnosis | None:
         """Why the step is bad; None if it is good."""
-        is_rule = any(_stems(typed) == stems for stems, _ in self._aliases)
-        if opening and _stems(typed) in _STARTS and not is_rule:
+        is_rule = any(words == stems for stems, _ in self._aliases)
+        if opening and words in _STARTS and not is_rule:
             if self._defines(before, after):
                 return None
             return Diagnosis("", f"Start from one side of the claim: {' or '.join(self._end_texts)}.")
-        name = self._named(typed)
+        name = self._named(words)
         self._refuse_division_by_zero(after)
         if before == after or self._rules[name].allows(before, after, self._notation):
             return None

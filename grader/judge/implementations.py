@@ -23,7 +23,7 @@ MEMORY_BYTES = 512 * 2**20
 
 
 class Implementations:
-    """One check's functions. A copy serves one student after another, since a fork slows the judge down too."""
+    """One check's functions. Their copy can serve the next student too, which spares the judge a fork."""
 
     def __init__(self, check: str, functions: list[Callable[..., Any]]) -> None:
         self._check, self.functions = check, functions

@@ -11,9 +11,7 @@ from grader.records.attempts import Attempt, Key, NotebookScores, Result, Source
 from grader.records.facts import Cell, GradebookFacts, HandMark, Recorded
 from grader.records.gradebook import Gradebook, among
 
-FEW_NOTEBOOKS = (
-    250  # for more, going through a whole table may be quicker than looking up each of their cells
-)
+FEW_NOTEBOOKS = 250  # for more, reading a whole table may be quicker than looking up each cell
 
 _submitted, _notebook, _grade, _comment = t.submitted.c, t.submitted_notebook.c, t.grade.c, t.comment.c
 

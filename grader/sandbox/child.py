@@ -50,10 +50,9 @@ class Runner:
 
     def _warm_up(self, source: str) -> None:
         self.kernel.outputs.start(2**20)
-        if error := self.kernel.run(source, "<warm-up>"):  # it only leaves that library colder
-            errors.describe(
-                error, "<warm-up>", ""
-            )  # this reads the source of the files that it passed through
+        error = self.kernel.run(source, "<warm-up>")
+        if error:  # some fail on purpose, so that the files in their tracebacks are read once
+            errors.describe(error, "<warm-up>", "")
 
     def move_into(self, folder: str, work: str, student_id: str, limits: Limits) -> None:
         os.chdir(work)

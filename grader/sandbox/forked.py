@@ -44,12 +44,17 @@ class ForkedCopy:
             os.waitpid(self._pid, 0)
 
 
+def close_all_but(descriptor: int) -> None:
+    """After a fork, let go of the original's pipes, files and locks. The three standard streams stay."""
+    os.closerange(3, descriptor)
+    os.closerange(descriptor + 1, os.sysconf("SC_OPEN_MAX"))
+
+
 def _serve(
     connection: Connection, prepare: Callable[[], Callable[[bytes], bytes]], cpu_seconds: float
 ) -> NoReturn:
     try:
-        os.closerange(3, connection.fileno())  # or it would hold open the pipes and locks of this process
-        os.closerange(connection.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
+        close_all_but(connection.fileno())
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
         answer = prepare()

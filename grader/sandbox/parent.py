@@ -24,6 +24,7 @@ import psutil
 
 from grader.sandbox import obstacles, paths, syscalls, usage
 from grader.sandbox.child import Runner
+from grader.sandbox.forked import close_all_but
 from grader.sandbox.limits import MB, READABLE_LIST, Confinement, Limits
 from grader.sandbox.memory import open_memory
 
@@ -146,8 +147,7 @@ class Parent:
         try:
             os.setsid()
             syscalls.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-            os.closerange(3, descriptor)
-            os.closerange(descriptor + 1, os.sysconf("SC_OPEN_MAX"))
+            close_all_but(descriptor)
             self.requests.detach()
             os.set_inheritable(descriptor, False)
             channel = socket.socket(fileno=descriptor)

@@ -4,6 +4,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from grader.course import Course
@@ -75,10 +76,13 @@ class ClassMarks:
     """Once it is read it never changes, so a page can be made from it in any thread."""
 
     assignments: dict[str, AssignmentFacts] = field(default_factory=dict)  # those that are built
-    maxima: dict[str, float] = field(default_factory=dict)
     deadlines: dict[str, datetime | None] = field(default_factory=dict)
     extensions: dict[Key, timedelta] = field(default_factory=dict)
     students: dict[str, StudentRow] = field(default_factory=dict)
+
+    @cached_property
+    def maxima(self) -> dict[str, float]:
+        return {name: facts.maximum for name, facts in self.assignments.items()}
 
 
 class ClassCache:
@@ -123,7 +127,6 @@ def _read(records: Records, old: ClassMarks, changed: set[str] | None) -> ClassM
     assignments = records.assignment_facts
     marks = ClassMarks(
         assignments=assignments,
-        maxima={name: facts.maximum for name, facts in assignments.items()},
         deadlines=records.deadlines(),
         extensions=records.extensions(),
     )

@@ -126,9 +126,7 @@ async def serve(
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    # Reading the whole class would otherwise spend a third of its time in collections, which stop every thread.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    gc.freeze()  # so that collections, which stop every thread, pass over all that start-up has made
     print(f"The course site is at {_address(login, sockets[0])}", flush=True)
     async with asyncio.TaskGroup() as background:
         tasks = [background.create_task(work) for work in _background_work(site, group, jobs)]

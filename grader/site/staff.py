@@ -51,6 +51,10 @@ class Progress:
         )
 
 
+def not_built(assignment: str) -> Exception:
+    return problem(404, f"No assignment {assignment!r} has been built.")
+
+
 class StaffPage(Page):
     role = Role.ASSISTANT
 
@@ -88,7 +92,7 @@ class StaffPage(Page):
 
     async def check_built(self, assignment: str) -> None:
         if assignment not in await self.built_assignments():
-            raise problem(404, f"No assignment {assignment!r} has been built.")
+            raise not_built(assignment)
 
     def course_problems(self) -> list[str]:
         return [*course_problems(self.course), *self.site.receiver.inbox.set_aside_reasons()]

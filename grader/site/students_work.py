@@ -3,7 +3,7 @@
 from grader.site.base import problem
 from grader.site.login import Route
 from grader.site.roles import Role
-from grader.site.staff import StaffPage
+from grader.site.staff import StaffPage, not_built
 from grader.site.work import find_work
 
 
@@ -25,7 +25,7 @@ class Submission(StaffPage):
     async def get(self, student: str, assignment: str) -> None:
         row, overview, _ = await self.find_student(student)
         if assignment not in overview.maxima:
-            raise problem(404, f"No assignment {assignment!r} has been built.")
+            raise not_built(assignment)
         grade = overview.grades.get(assignment)
         shown = grade and (grade.counted or grade.attempts[-1])
         if grade and (wanted := self.query("attempt")):

@@ -39,9 +39,8 @@ def diagnose(
         return
     results = results_of(f, tested, parameters)
     sample = sample_of(results)
-    needed = [at for at in unused if not passes_either_way(f, tested, reference, at)]
     candidates = [
-        _ignored_argument(needed, reference, parameters),
+        _ignored_argument(f, tested, unused, reference, parameters),
         symptom_of(sample, fails_mostly=fails_mostly(results, tested)),
         wrong_parts(results),
         wrong_entries(sample),
@@ -86,13 +85,18 @@ def _outline(f: Function) -> tuple[list[str], list[str], list[int], bool]:
 
 
 def _ignored_argument(
-    unused: list[int], reference: Callable[..., Any], parameters: list[str]
+    f: Function,
+    tested: AspectResults,
+    unused: list[int],
+    reference: Callable[..., Any],
+    parameters: list[str],
 ) -> Diagnosis | None:
     code = code_of(reference)
     if not unused or not code:
         return None
     ignored = set(unused) - set(unused_parameters(code))
-    names = [f"`{name}`" for position, name in enumerate(parameters) if position in ignored]
+    suspected = [name for position, name in enumerate(parameters) if position in ignored]
+    names = [f"`{name}`" for name in suspected if not passes_either_way(f, tested, reference, name)]
     if not names:
         return None
     return Diagnosis(f"Your function never uses {' or '.join(names)}.", "Should the result depend on it?")

@@ -186,9 +186,8 @@ def shared_by_failures(f: Function, tested: AspectResults, reference: Reference)
     return Diagnosis(f"{among}, your function fails only when {best[0]}.", HINT)
 
 
-def passes_either_way(f: Function, tested: AspectResults, reference: Reference, position: int) -> bool:
+def passes_either_way(f: Function, tested: AspectResults, reference: Reference, name: str) -> bool:
     """Whether that argument is a flag, and the function is right on some input with each of its values."""
-    name = dict(enumerate(inspect.signature(reference).parameters)).get(position)
     seen: set[Trait] = set()
     for aspect in tested.aspects:
         if isinstance(aspect, Matches):
